@@ -1,0 +1,56 @@
+"""Many sequences in two flat arrays: the form in which compiled kernels take and give a page of texts."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+class Ragged(NamedTuple):
+    """Row `i` is `values[offsets[i]:offsets[i + 1]]`."""
+
+    values: Array
+    offsets: Array
+
+    @classmethod
+    def from_strings(cls, strings: Sequence[str]) -> "Ragged":
+        """One row of code points for each string."""
+        points = np.frombuffer("".join(strings).encode("utf-32-le", "replace"), np.uint32)
+        return cls(points, offsets_of([len(string) for string in strings]))
+
+    @classmethod
+    def join(cls, parts: Sequence["Ragged"]) -> "Ragged":
+        lengths = np.concatenate([part.lengths for part in parts])
+        return cls(np.concatenate([part.values for part in parts]), offsets_of(lengths))
+
+    def take(self, rows: Array) -> "Ragged":
+        values = np.concatenate([self.values[:0], *(self.row(row) for row in rows.tolist())])
+        return Ragged(values, offsets_of(self.lengths[rows]))
+
+    def strings(self) -> list[str]:
+        whole = str(self.values.data, "utf-32-le")
+        return [whole[start:end] for start, end in pairwise(self.offsets.tolist())]
+
+    def row(self, number: int) -> Array:
+        return self.values[self.offsets[number] : self.offsets[number + 1]]
+
+    @property
+    def lengths(self) -> Array:
+        return np.diff(self.offsets)
+
+
+def offsets_of(lengths: Sequence[int] | Array) -> Array:
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+def extend(array: Array, more: Sequence[Any] | Array) -> None:
+    """Appends in place. The allocator remaps a large array instead of copying it, so no view of it may be alive."""
+    size = len(array)
+    array.resize(size + len(more), refcheck=False)
+    array[size:] = more

@@ -1,0 +1,27 @@
+"""An article, as the rest of the package sees it."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import NamedTuple
+
+MOST_BYTES = 16 * 2**20  # Of a body as stored, markup and inline images included.
+MOST_TOKENS = (
+    200_000  # The string measures take quadratic time. The longest of 61,654 real articles has a sixth of this.
+)
+MOST_TITLE = 500
+
+
+class Article(NamedTuple):
+    content: str
+    title: str = ""
+    published_at: datetime | None = None
+
+
+class Status(StrEnum):
+    """Whether a row was compared with the others and, if not, why."""
+
+    OK = "ok"
+    EMPTY = "empty"
+    NO_TEXT = "no_text"
+    TOO_LARGE = "too_large"
+    UNDECODABLE = "undecodable"

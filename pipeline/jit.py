@@ -1,0 +1,47 @@
+"""Compiled kernels: free of the GIL, cached on disk, and announced the one time that they compile.
+
+Numba checks a cached kernel against its own file only, so a kernel calls no kernel in another file.
+Hot loops index with unsigned integers, which spares numba's test for a negative index.
+"""
+
+import logging
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Within a kernel, this is the type that `int` stands for.
+signed = cast(Callable[[Any], int], np.int64)
+
+
+def kernel(function: Function) -> Function:
+    return cast(Function, numba.njit(nogil=True, cache=True, error_model="numpy")(function))
+
+
+def inline(function: Function) -> Function:
+    """A helper that is compiled into the kernels that call it."""
+    return cast(Function, numba.njit(inline="always")(function))
+
+
+@cache
+def announce_first_use() -> None:
+    logging.getLogger(__name__).info(
+        "First use: compiling for this machine. This happens once and takes up to a minute."
+    )
+
+
+class _Announcer(event.Listener):
+    def on_start(self, started: Any) -> None:
+        if started.data["dispatcher"].py_func.__module__.startswith("pipeline."):
+            announce_first_use()
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())

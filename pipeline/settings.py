@@ -1,0 +1,105 @@
+"""Settings: from flags, then GATHER_DEDUP_* variables, then a TOML file, then the defaults here."""
+
+import os
+import re
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta
+
+from pipeline.errors import DedupError, suggestion
+
+VARIABLE_PREFIX = "GATHER_DEDUP_"
+FILE_SETTINGS = ("ssl_ca", "user_dictionary", "stop_words")
+
+Name = Annotated[str, Meta(min_length=1)]
+
+
+class Settings(msgspec.Struct, frozen=True, kw_only=True):
+    """`config/gather-dedup.example.toml` describes each of these."""
+
+    db: str = ""  # Empty means the embedded server.
+    password: str = ""
+    ssl_ca: str = ""
+    table: Name = "articles"
+    id_column: Name = "id"
+    content_column: Name = "content"
+    title_column: str | None = None  # None means `title` if the table has it; empty means no column.
+    date_column: str | None = None  # Likewise `published_at`.
+    encoding: str = ""
+    prefix: Name = "dedup_"
+    threshold: Annotated[float, Meta(gt=0, lt=1)] = 0.5
+    keywords: Annotated[int, Meta(ge=1, le=1000)] = 20
+    user_dictionary: str = ""
+    stop_words: str = ""
+    threads: Annotated[int, Meta(ge=1, le=256)] | None = None
+    cluster: str = ""
+    every: str = "30s"
+    cron: str = ""
+
+    def __repr__(self) -> str:
+        return f"Settings(table={self.table!r}, prefix={self.prefix!r}, ...)"  # Never the password.
+
+    @property
+    def thread_count(self) -> int:
+        available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        return self.threads or available or 1
+
+
+def load_settings(config: str | Path | None = None, **flags: Any) -> Settings:
+    """The settings in force. A flag of `None` counts as not given."""
+    variables = {
+        name.removeprefix(VARIABLE_PREFIX).lower(): value
+        for name, value in os.environ.items()
+        if name.startswith(VARIABLE_PREFIX) and not name.startswith(f"{VARIABLE_PREFIX}TEST_") and value
+    }
+    named_config = variables.pop("config", None)
+    config = config or named_config
+    layers = [
+        (_read_config(Path(config)) if config else {}, lambda name: f"{name} in {config}"),
+        (variables, lambda name: VARIABLE_PREFIX + name.upper()),
+        (
+            {name: value for name, value in flags.items() if value is not None},
+            lambda name: f"--{name}".replace("_", "-"),
+        ),
+    ]
+    types = {field.name: field.type for field in msgspec.structs.fields(Settings)}
+    values: dict[str, Any] = {}
+    for layer, spell in layers:
+        if layer.get("every") and layer.get("cron"):
+            raise DedupError(f"Both {spell('every')} and {spell('cron')} are set. Keep one.")
+        if layer.get("every"):
+            values.pop("cron", None)
+        for name, value in layer.items():
+            if name not in types:
+                hint = suggestion(name, types) or f" The settings are {', '.join(types)}."
+                raise DedupError(f"Unknown setting {spell(name)}.{hint}")
+            try:
+                values[name] = msgspec.convert(value, types[name], strict=False)
+            except msgspec.ValidationError as error:
+                raise DedupError(f"The value of {spell(name)} will not do. {error}.".replace(" | null", "")) from None
+    return Settings(**values)
+
+
+def read_text(path: str | Path) -> str:
+    """A file that the user named."""
+    try:
+        return Path(path).expanduser().read_text("utf-8-sig")
+    except OSError as error:
+        raise DedupError(f"Cannot read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise DedupError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def _read_config(path: Path) -> dict[str, Any]:
+    try:
+        values = {name.replace("-", "_"): value for name, value in tomllib.loads(read_text(path)).items()}
+    except tomllib.TOMLDecodeError as error:
+        problem = re.sub(r" '.+'", "", str(error))
+        raise DedupError(f'{path} is not valid TOML: {problem}. Write each setting as name = "value".') from None
+    for name in FILE_SETTINGS:
+        if values.get(name) and isinstance(values[name], str):
+            values[name] = str(path.parent / Path(values[name]).expanduser())
+    return values

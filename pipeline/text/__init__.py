@@ -1,0 +1,1 @@
+"""One article at a time: clean, segment, fingerprint. Nothing here knows of a database."""

@@ -1,0 +1,105 @@
+"""jieba's dictionary and IDF table, laid out as arrays for the kernels."""
+
+import io
+import math
+import statistics
+import sys
+import warnings
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pipeline.arrays import Array, Ragged
+from pipeline.jit import kernel
+from pipeline.text.cache import cached_tables
+from pipeline.text.clean import clean
+from pipeline.text.terms import STOP_WORD, idf_table
+
+NODE = np.dtype([("parent", np.uint32), ("base", np.uint32), ("weight", np.float64)])
+
+
+class Lexicon(NamedTuple):
+    """A double-array trie: the child of node `n` by a character is `nodes[n].base + codes[character]`, provided
+    that its parent is `n`. A word's first character leads to the node numbered by its code. A node's weight is
+    its word's log-probability, or minus infinity if it is only a prefix. Node 0 stands for unknown characters.
+    """
+
+    codes: Array
+    nodes: Array
+    idf: Array
+
+
+@cache
+def load_lexicon(user_dictionary: str = "", stop_words: str = "") -> Lexicon:
+    """The lexicon, given the contents of a user dictionary and of a stop-word list in jieba's formats."""
+
+    def build() -> Lexicon:
+        jieba, idf_file, english_stop_words = _import_jieba()
+        # Filled by hand because jieba's own start-up trusts a cache file in the shared temporary folder.
+        tokenizer = jieba.Tokenizer()
+        tokenizer.FREQ, tokenizer.total = tokenizer.gen_pfdict(tokenizer.get_dict_file())
+        tokenizer.initialized = True
+        tokenizer.load_userdict(io.StringIO("\n".join(clean(user_dictionary.splitlines()).strings())))
+        idf = {word: float(value) for word, value in map(str.split, idf_file.read_text("utf-8").splitlines())}
+        unlisted = statistics.median_high(idf.values())
+        idf |= dict.fromkeys(english_stop_words, 0.0)
+        idf |= dict.fromkeys(clean(stop_words.split()).strings(), STOP_WORD)
+        return Lexicon(*_trie(tokenizer.FREQ, tokenizer.total), idf_table(idf, unlisted))
+
+    return cached_tables(Lexicon, build, user_dictionary, stop_words)
+
+
+def _import_jieba() -> tuple[Any, Path, set[str]]:
+    with warnings.catch_warnings(action="ignore"):
+        import jieba.analyse
+    return jieba, Path(jieba.__file__).parent / "analyse" / "idf.txt", jieba.analyse.TFIDF.STOP_WORDS
+
+
+def _trie(frequencies: dict[str, int], total: int) -> tuple[Array, Array]:
+    # Common characters get low codes, which packs the busy nodes close together.
+    characters = sorted(set("".join(frequencies)), key=lambda character: (-frequencies.get(character, 0), character))
+    codes = np.zeros(sys.maxunicode + 1, np.uint32)
+    codes[Ragged.from_strings(characters).values] = np.arange(1, len(characters) + 1)
+
+    prefixes = ["", *characters, *sorted(sorted(prefix for prefix in frequencies if len(prefix) > 1), key=len)]
+    number = {prefix: place for place, prefix in enumerate(prefixes)}
+    parents = np.array([number[prefix[:-1]] for prefix in prefixes])
+    last_codes = codes[[ord(prefix[-1:] or "\0") for prefix in prefixes]]
+    places, bases = _place(parents, last_codes, len(characters) + 1)
+
+    nodes = np.zeros(places.max() + len(characters) + 1, NODE)
+    nodes["parent"] = len(nodes)
+    nodes["parent"][places[parents > 0]] = places[parents[parents > 0]]
+    nodes["base"][places] = bases
+    counts = [1, *(frequencies.get(prefix) for prefix in prefixes[1:])]
+    nodes["weight"][places] = [math.log(count) - math.log(total) if count else -math.inf for count in counts]
+    return codes, nodes
+
+
+@kernel
+def _place(parents: Array, codes: Array, roots: int) -> tuple[Array, Array]:
+    """Each prefix's node and base, by first fit. Prefixes come after their parents, with siblings side by side."""
+    places = np.arange(len(parents))
+    bases = np.zeros(len(parents), np.int64)
+    taken = np.zeros(8 * len(parents) + 2 * roots, np.bool_)
+    last_base = np.ones(64, np.int64)  # A family starts its search where the last one of its size fitted.
+    first = roots
+    while first < len(parents):
+        last = first
+        while last < len(parents) and parents[last] == parents[first]:
+            last += 1
+        family = min(last - first, len(last_base) - 1)
+        base, child = max(last_base[family], roots), first
+        while child < last:
+            if taken[base + codes[child]]:
+                base, child = base + 1, first
+            else:
+                child += 1
+        for child in range(first, last):
+            places[child] = base + codes[child]
+            taken[places[child]] = True
+        bases[parents[first]] = last_base[family] = base
+        first = last
+    return places, bases

@@ -1,0 +1,65 @@
+"""The sketch: a sample of a text's five-token grams, by which it finds the texts worth lining up with it.
+
+Every text keeps the grams whose hashes fall in the same eighth of the range, so a passage keeps its keys
+wherever it appears. A short text tops its sample up with its next lowest hashes.
+"""
+
+import numpy as np
+
+from pipeline.arrays import Array, Ragged
+from pipeline.jit import kernel
+
+GRAM = 5
+KEY_LIMIT = 1 << 31  # The sampled eighth is spread over the keys below this, and the rest over those above.
+FEWEST_KEYS = 24
+MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def sketch(tokens: Ragged) -> Ragged:
+    """Each text's keys: distinct, sorted and 32 bits wide."""
+    entries = _sample(*tokens)
+    entries.sort()
+    return Ragged(*_trim(entries, len(tokens.offsets) - 1))
+
+
+@kernel
+def _sample(tokens: Array, offsets: Array) -> Array:
+    """Ragged tokens in; out, `row << 32 | key` for at least every key that a row will keep."""
+    entries = np.empty(len(tokens) + 1, np.uint64)
+    size = np.uint64(0)
+    for row in range(len(offsets) - 1):
+        text = tokens[offsets[row] : offsets[row + 1]]
+        width = min(GRAM, len(text))
+        hashes = np.zeros(len(text) - max(width - 1, 0), np.uint64)
+        for shift in range(width):
+            shifted = text[shift:]
+            for at in range(len(hashes)):
+                hashes[at] = (hashes[at] ^ hashes[at] >> np.uint64(29) ^ shifted[at]) * MULTIPLIER
+        first = size
+        for eighths in (1, 8):
+            size = first
+            for value in hashes:
+                eighth = value >> np.uint64(61)
+                key = value >> np.uint64(33) | np.uint64(KEY_LIMIT) if eighth else value >> np.uint64(30)
+                entries[size] = np.uint64(row << 32) | key
+                size += np.uint64(eighth < eighths)
+            if size - first >= FEWEST_KEYS:
+                break
+    return entries[:size]
+
+
+@kernel
+def _trim(entries: Array, rows: int) -> tuple[Array, Array]:
+    """Sorted entries in, ragged keys out."""
+    keys = np.empty(len(entries), np.uint32)
+    counts = np.zeros(rows + 1, np.int64)
+    size = 0
+    for at in range(len(entries)):
+        row, key = entries[at] >> np.uint64(32), np.uint32(entries[at])
+        if (at == 0 or entries[at] != entries[at - 1]) and (
+            key < KEY_LIMIT or counts[row + np.uint64(1)] < FEWEST_KEYS
+        ):
+            keys[size] = key
+            counts[row + np.uint64(1)] += 1
+            size += 1
+    return keys[:size].copy(), np.cumsum(counts)

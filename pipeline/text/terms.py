@@ -1,0 +1,140 @@
+"""TF-IDF weights and SimHash. As in jieba's keyword extraction, a term is a word of two characters or more."""
+
+import numpy as np
+
+from pipeline.arrays import Array, Ragged
+from pipeline.jit import inline, kernel
+from pipeline.text.segment import Words
+
+IDF_ENTRY = np.dtype([("hash", np.uint64), ("idf", np.float64)])
+STOP_WORD = -1.0
+
+
+def string_hash(word: str) -> int:
+    points = Ragged.from_strings([word]).values
+    return int(_string_hashes(points, np.array([0, len(points)]))[0])
+
+
+def idf_table(idf: dict[str, float], unlisted: float) -> Array:
+    """An open-addressed table by word hash, whose empty entries hold the IDF of unlisted words."""
+    table = np.zeros(1 << (3 * len(idf)).bit_length(), IDF_ENTRY)
+    table["idf"] = unlisted
+    _fill(table, _string_hashes(*Ragged.from_strings(list(idf))), np.array(list(idf.values())))
+    return table
+
+
+def weigh(texts: Ragged, words: Words, idf: Array) -> tuple[Array, Array]:
+    """Each word's mixed hash, and its IDF: 0 for a single character and `STOP_WORD` for a stop word."""
+    return _weigh(texts.values, words.starts, words.lengths, idf)
+
+
+@kernel
+def _weigh(points: Array, starts: Array, lengths: Array, table: Array) -> tuple[Array, Array]:
+    hashes, idfs = np.empty(len(starts), np.uint64), np.empty(len(starts), np.float64)
+    for word in range(len(starts)):
+        hashes[word] = _mix(_string_hash(points, starts[word], lengths[word]))
+    for word in range(len(starts)):
+        idf = table[_entry(table, hashes[word])].idf
+        idfs[word] = idf if lengths[word] > 1 else min(idf, 0.0)
+    return hashes, idfs
+
+
+@kernel
+def simhashes(hashes: Array, idfs: Array, offsets: Array) -> Array:
+    """One SimHash a text. Each use of a term votes with its IDF, which adds up to one vote with its TF-IDF."""
+    results = np.zeros(len(offsets) - 1, np.uint64)
+    votes = np.empty(64, np.float64)
+    for row in range(len(results)):
+        votes[:] = 0
+        for word in range(offsets[row], offsets[row + 1]):
+            bits, weight = hashes[word], max(idfs[word], 0.0)
+            for bit in range(len(votes)):
+                votes[bit] += weight if bits >> np.uint64(bit) & np.uint64(1) else -weight
+        for bit in range(64):
+            results[row] |= np.uint64(votes[bit] > 0) << np.uint64(bit)
+    return results
+
+
+@kernel
+def tally(hashes: Array, idfs: Array, offsets: Array) -> tuple[Array, Array, Array]:
+    """The distinct words of each text but its stop words: their first uses, their TF-IDF, and the offsets of both."""
+    first_uses, weights = np.empty(len(hashes), np.int64), np.zeros(len(hashes), np.float64)
+    tally_offsets = np.zeros(len(offsets), np.int64)
+    size = 0
+    for row in range(len(offsets) - 1):
+        places = 16
+        while places < 3 * (offsets[row + 1] - offsets[row]):
+            places *= 2
+        entries, terms = np.full(places, -1, np.int64), 0
+        for word in range(offsets[row], offsets[row + 1]):
+            if idfs[word] == STOP_WORD:
+                continue
+            place = hashes[word] & np.uint64(places - 1)
+            while entries[place] >= 0 and hashes[first_uses[entries[place]]] != hashes[word]:
+                place = (place + np.uint64(1)) & np.uint64(places - 1)
+            if entries[place] < 0:
+                entries[place], first_uses[size] = size, word
+                size += 1
+            weights[entries[place]] += idfs[word]
+            terms += idfs[word] > 0
+        weights[tally_offsets[row] : size] /= max(terms, 1)
+        tally_offsets[row + 1] = size
+    return first_uses[:size], weights[:size], tally_offsets
+
+
+@kernel
+def heaviest(hashes: Array, weights: Array, offsets: Array, count: int) -> Array:
+    """For each tallied text, the entries of its `count` heaviest terms, heaviest first, padded with -1."""
+    top = np.full((len(offsets) - 1, count + 1), -1, np.int64)
+    for row in range(len(top)):
+        size = 0
+        for entry in range(offsets[row], offsets[row + 1]):
+            at = size
+            # Ties go by hash, so that the order of a text's paragraphs does not change its keywords.
+            while at and (weights[entry], hashes[entry]) > (weights[top[row, at - 1]], hashes[top[row, at - 1]]):
+                top[row, at] = top[row, at - 1]
+                at -= 1
+            if weights[entry] > 0:
+                top[row, at], size = entry, min(size + 1, count)
+    return top[:, :count].copy()
+
+
+@kernel
+def _string_hashes(points: Array, offsets: Array) -> Array:
+    hashes = np.zeros(len(offsets) - 1, np.uint64)
+    for row in range(len(hashes)):
+        if offsets[row + 1] > offsets[row]:
+            hashes[row] = _string_hash(points, offsets[row], offsets[row + 1] - offsets[row])
+    return hashes
+
+
+@kernel
+def _fill(table: Array, hashes: Array, idfs: Array) -> None:
+    for word in range(len(hashes)):
+        entry = table[_entry(table, _mix(hashes[word]))]
+        entry.hash, entry.idf = _mix(hashes[word]), idfs[word]
+
+
+@inline
+def _entry(table: Array, mixed: np.uint64) -> np.uint64:
+    mask = np.uint64(len(table) - 1)
+    place = mixed & mask
+    while (table[place].hash != mixed) & (table[place].hash != 0):
+        place = (place + np.uint64(1)) & mask
+    return place
+
+
+@inline
+def _string_hash(points: Array, start: int, length: int) -> np.uint64:
+    value = np.uint64(points[start]) << np.uint64(7)
+    for at in range(start, start + length):
+        value = value * np.uint64(1_000_003) ^ np.uint64(points[np.uint64(at)])
+    return value ^ np.uint64(length)
+
+
+@inline
+def _mix(value: np.uint64) -> np.uint64:
+    """The SplitMix64 finaliser: short words leave the high bits of `string_hash` unmixed."""
+    value = (value ^ value >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    value = (value ^ value >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return value ^ value >> np.uint64(31)

@@ -1,0 +1,142 @@
+"""Tokens, the units in which two texts are lined up.
+
+A token is a 32-bit number: a syllable's code point, a word's hash under `WORD`, or a figure's value under `FIGURE`.
+"""
+
+from functools import cache
+
+import numpy as np
+
+from pipeline.arrays import Array, Ragged
+from pipeline.jit import inline, kernel, signed
+from pipeline.text.alphabet import DIGIT, LETTER, NUMERAL, SEPARATOR, SYLLABLE, load_alphabet
+
+WORD, FIGURE = 1 << 30, 1 << 31
+POINT, COMMA, NEWLINE, ZERO, SEMICOLON = b".,\n0;"
+CODE_SIGNS = tuple(b"{}=")
+NO_SPANS = np.empty((0, 2), np.int64)
+
+NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve"
+CALENDAR_WORDS = (
+    "january february march april may june july august september october november december "
+    "monday tuesday wednesday thursday friday saturday sunday"
+)
+CALENDAR = FIGURE | WORD  # Months and weekdays are figures from here up.
+SPELT_PLACES = 509  # A size of table at which none of those words collide.
+
+
+def tokenize(texts: Ragged, spans: Array = NO_SPANS) -> Ragged:
+    """The tokens of each cleaned text. `spans`, if given, receives each token's start and end."""
+    alphabet = load_alphabet()
+    return Ragged(*_tokenize(*texts, alphabet.classes, alphabet.variants, _spelt_figures(), spans))
+
+
+def letters(texts: Ragged) -> Ragged:
+    """Each cleaned text without its spacing and punctuation."""
+    alphabet = load_alphabet()
+    return Ragged(*_letters(*texts, alphabet.classes, alphabet.variants))
+
+
+@cache
+def _spelt_figures() -> Array:
+    """Rows of a word's token and the figure that it stands for, placed by the token's remainder."""
+    alphabet, table = load_alphabet(), np.zeros((SPELT_PLACES, 2), np.uint32)
+    for words, first in ((NUMBER_WORDS, FIGURE), (CALENDAR_WORDS, CALENDAR)):
+        tokens, _ = _tokenize(*Ragged.from_strings([words]), alphabet.classes, alphabet.variants, table, NO_SPANS)
+        table[tokens % SPELT_PLACES] = np.c_[tokens, first + np.arange(len(tokens))]
+    return table
+
+
+@kernel
+def _tokenize(
+    points: Array, offsets: Array, classes: Array, variants: Array, spelt: Array, spans: Array
+) -> tuple[Array, Array]:
+    """Ragged code points in, ragged tokens out."""
+    tokens = np.empty(len(points) + 1, np.uint32)
+    token_offsets = np.zeros(len(offsets), np.int64)
+    size = 0
+    for row in range(len(offsets) - 1):
+        at, end = offsets[row], offsets[row + 1]
+        prose_until = at
+        while at < end:
+            start, point = at, points[np.uint64(at)]
+            kind, token = classes[point], signed(variants[point])
+            at += 1
+            if kind > SYLLABLE:
+                if point < 128 and start >= prose_until:
+                    is_code, prose_until = _ascii_stretch(points, start, end)
+                    if is_code:
+                        at = prose_until
+                        continue
+                if kind == LETTER:
+                    while at < end and classes[points[np.uint64(at)]] == LETTER:
+                        token = (token * 1_000_003 + points[np.uint64(at)]) % WORD
+                        at += 1
+                    token |= WORD
+                    if spelt[token % SPELT_PLACES, 0] == token:
+                        token = signed(spelt[token % SPELT_PLACES, 1])
+                else:
+                    token, at = _figure(points, start, end, classes, variants)
+            tokens[np.uint64(size)] = token
+            if len(spans):
+                spans[size, 0], spans[size, 1] = start, at
+            size += kind != SEPARATOR
+        token_offsets[row + 1] = size
+    return tokens[:size], token_offsets
+
+
+@inline
+def _ascii_stretch(points: Array, start: int, end: int) -> tuple[bool, int]:
+    """Whether the ASCII from `start` to the end of its line is a script or style that lost its tags; and its end."""
+    at, signs, semicolons = start, 0, 0
+    while at < end and points[np.uint64(at)] < 128 and points[np.uint64(at)] != NEWLINE:
+        signs += points[np.uint64(at)] in CODE_SIGNS
+        semicolons += points[np.uint64(at)] == SEMICOLON
+        at += 1
+    return signs > 0 and signs + semicolons > 1 and (signs + semicolons) * 40 > at - start, at
+
+
+@inline
+def _figure(points: Array, start: int, end: int, classes: Array, variants: Array) -> tuple[int, int]:
+    """The token of the figure at `start`, the same for 1,200 as for 1200 and for 二十三 as for 23; and its end."""
+    kind, at, value, previous = classes[points[start]], start, 0, 0
+    while at < end:
+        point = points[np.uint64(at)]
+        digit = signed(variants[point]) - ZERO
+        if classes[point] == kind:
+            if digit == 10:
+                value = max(value, 1) * 10
+            elif previous == 10:
+                value += digit
+            else:
+                value = value * 10 + digit
+        elif kind == DIGIT and point == POINT and _digits_at(points, at + 1, end, classes) > 0:
+            value = value * 1_000_003 + 999_983
+        elif not (kind == DIGIT and point == COMMA and _digits_at(points, at + 1, end, classes) == 3):
+            break
+        value %= WORD - 1
+        previous = digit if kind == NUMERAL else 0
+        at += 1
+    return FIGURE | value, at
+
+
+@inline
+def _digits_at(points: Array, start: int, end: int, classes: Array) -> int:
+    at = start
+    while at < end and classes[points[at]] == DIGIT:
+        at += 1
+    return at - start
+
+
+@kernel
+def _letters(points: Array, offsets: Array, classes: Array, variants: Array) -> tuple[Array, Array]:
+    """Ragged code points in, ragged code points out."""
+    kept = np.empty(len(points) + 1, np.uint32)
+    kept_offsets = np.zeros(len(offsets), np.int64)
+    size = 0
+    for row in range(len(offsets) - 1):
+        for point in points[offsets[row] : offsets[row + 1]]:
+            kept[np.uint64(size)] = point if classes[point] == NUMERAL else variants[point]
+            size += classes[point] != SEPARATOR
+        kept_offsets[row + 1] = size
+    return kept[:size], kept_offsets

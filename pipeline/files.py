@@ -1,0 +1,134 @@
+"""Reads articles from JSON Lines, CSV and text files, plain or compressed."""
+
+import bz2
+import csv
+import gzip
+import json
+import lzma
+import re
+import sys
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from datetime import datetime
+from itertools import chain, islice
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+from pipeline.dates import parse_date
+from pipeline.errors import DedupError
+
+OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+FIELDS = ("id", "title", "content", "url", "published_at")
+HEADER_LINES = 20  # A spreadsheet may put a heading and notes above the header.
+BLANKS = ("", "null", "\\n", "n/a", "na", "nan", "nat", "none", "-")
+
+Fields = Iterator[tuple[str, Mapping[str, Any]]]
+
+
+class Record(NamedTuple):
+    id: Any
+    title: str | None
+    content: str | None
+    url: str | None
+    published_at: datetime | None
+    place: str  # The file and line, for messages.
+
+
+def read_records(path: Path, names: Mapping[str, str] | None = None, encoding: str = "utf-8") -> Iterator[Record]:
+    """The articles in a file. `names` gives the fields that the file calls by other names."""
+    names = {field: _plain((names or {}).get(field) or field) for field in FIELDS}
+    opener = OPENERS.get(path.suffix.lower(), open)
+    inner = path if opener is open else path.with_suffix("")
+    reader = _READERS.get(inner.suffix.lower())
+    if not reader:
+        raise DedupError(f"Cannot tell the format of {path}. Give it one of the endings {', '.join(_READERS)}.")
+    try:
+        with opener(path, "rt", encoding="utf-8-sig" if encoding == "utf-8" else encoding, newline="") as file:
+            for place, fields in reader(file, path, names["content"]):
+                yield _record({field: fields.get(name, fields.get(field)) for field, name in names.items()}, place)
+    except UnicodeError:
+        raise DedupError(
+            f"{path} is not {encoding} text. Save it as UTF-8, or name its --encoding, such as gbk."
+        ) from None
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        raise DedupError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
+
+
+def _json_lines(file: IO[str], path: Path, content: str) -> Fields:
+    for number, line in enumerate(file, 1):
+        if not (line := line.strip("\ufeff\x1a \t\r\n")):
+            continue
+        place = f"{path}, line {number}"
+        try:
+            fields = {_plain(name): value for name, value in json.loads(line, strict=False).items()}
+        except (ValueError, AttributeError, RecursionError):
+            raise DedupError(f"{place} is not a JSON object. JSON Lines has one whole object on each line.") from None
+        if content not in fields and "content" not in fields:
+            raise DedupError(
+                f"{place} has no {content}, only {', '.join(fields)}. Name the body with --content-column."
+            )
+        yield place, fields
+
+
+def _table(file: IO[str], path: Path, content: str) -> Fields:
+    csv.field_size_limit(min(sys.maxsize, 2**31 - 1))
+    opening = list(islice(file, HEADER_LINES))
+    headers = (
+        (
+            skipped,
+            delimiter,
+            [_plain(name) for name in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])],
+        )
+        for skipped, line in enumerate(opening)
+        for delimiter in ",;\t|"
+    )
+    skipped, delimiter, header = next((found for found in headers if {content, "content"} & set(found[2])), (0, "", []))
+    if not header:
+        raise DedupError(f"{path} has no header that names a column {content}. Name the body with --content-column.")
+    if repeated := [name for name in (*FIELDS, content) if header.count(name) > 1]:
+        raise DedupError(f"{path} has two columns named {repeated[0]}. Rename or remove one.")
+    rows = csv.reader(chain(opening[skipped + 1 :], file), delimiter=delimiter, skipinitialspace=True, strict=True)
+    try:
+        for row in rows:
+            place = f"{path}, line {skipped + 1 + rows.line_num}"
+            if any(map(str.strip, row[len(header) :])):
+                raise DedupError(
+                    f"{place} has more fields than the header. Put quotes around text that has a {delimiter!r}."
+                )
+            if "".join(row).strip("\x1a \t") and [_plain(cell[:100]) for cell in row] != header:
+                if len(row) <= header.index(content if content in header else "content"):
+                    raise DedupError(f"{place} ends before its {content}. Put quotes around text that has line breaks.")
+                yield place, dict(zip(header, row, strict=False))
+    except csv.Error as error:
+        place = f"{path}, line {skipped + 1 + rows.line_num}"
+        raise DedupError(
+            f"{place} has a stray or missing quote ({error}). Double each quote inside quoted text."
+        ) from None
+
+
+def _text(file: IO[str], path: Path, content: str) -> Fields:
+    # A file's name says nothing of its subject, so it would mislead the verdict as a title.
+    yield str(path), {content: file.read().replace("\r\n", "\n"), "url": path.name}
+
+
+_READERS = {".jsonl": _json_lines, ".ndjson": _json_lines, ".json": _json_lines, ".csv": _table, ".tsv": _table}
+_READERS |= dict.fromkeys((".txt", ".md", ".html", ".htm"), _text)
+
+
+def _record(fields: dict[str, Any], place: str) -> Record:
+    for name, value in fields.items():
+        if isinstance(value, list | dict | bool):
+            raise DedupError(f"{place}: {name} must be text or a number.")
+        if value is not None:
+            # JSON can spell half of a surrogate pair, which no database will take.
+            fields[name] = str(value).encode(errors="replace").decode()
+    key, title, content, url, date = (fields[field] for field in FIELDS)
+    key, date = (None if value is None or value.strip().lower() in BLANKS else value.strip() for value in (key, date))
+    published = parse_date(date) if date else None
+    if date and not published and not re.match(r"(0+|1970|1900|0001)\b", date):
+        raise DedupError(f"{place}: the date {date[:40]!r} is unreadable or ambiguous. Write it as 2024-05-18 09:30.")
+    return Record(key and re.sub(r"^(\d+)\.0+$", r"\1", key), title and title.strip(), content, url, published, place)
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[ -]", "_", name.strip().lower())

@@ -1,0 +1,1 @@
+"""Many articles at a time: candidates, evidence, verdicts, groups. Nothing here knows of a database."""

@@ -1,0 +1,210 @@
+"""Finds the pairs of articles whose sketches overlap enough to be worth checking on their texts.
+
+Whether two sketches overlap enough depends on those two alone. The index only saves trying every pair.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pipeline.arrays import Array, Ragged, extend
+from pipeline.jit import inline, kernel, signed
+from pipeline.text.sketch import KEY_LIMIT
+
+CROWD = 100  # A key that more originals than this hold, such as a footer's, is crowded and casts no votes.
+HEADS = 3  # An article of mostly crowded keys is flooded. It meets only this many earliest holders of each.
+SLOT = np.uint64(0xFFFFFFFF)
+
+
+class Standing(NamedTuple):
+    """For each slot: its original's slot (negative if it takes no part), then the two parts of its place in time."""
+
+    originals: Array
+    published: Array
+    tiebreaks: Array
+
+
+class Candidates(NamedTuple):
+    asking: Array
+    found: Array
+    alike: Array  # The sketches overlap by half of the larger, so the two are probably duplicates.
+    flooded: Array  # Those of the asking slots that are flooded.
+
+
+class Index:
+    """Sketches by slot, and the same keys as `key << 32 | slot`, sorted in a few runs of falling size."""
+
+    def __init__(self) -> None:
+        self._keys = np.empty(0, np.uint32)
+        self._offsets = np.zeros(1, np.int64)
+        self._entries = np.empty(0, np.uint64)
+        self._directory = np.empty(0, np.uint32)  # For each run, where each bucket of keys starts within it.
+        self._runs = np.empty((0, 4), np.int64)  # First slot, first entry, first bucket, bits of key within a bucket.
+        self._sorted_slots = 0
+
+    def add(self, sketches: Ragged) -> None:
+        extend(self._offsets, len(self._keys) + sketches.offsets[1:])
+        extend(self._keys, sketches.values)
+
+    def sort(self) -> None:
+        """Makes the added sketches searchable. Small runs are merged, so that each key is sorted but a few times."""
+        first, runs, buckets = self._sorted_slots, self._runs.tolist(), len(self._directory)
+        self._sorted_slots = len(self._offsets) - 1
+        if self._offsets[first] == len(self._keys):
+            return
+        while runs and self._offsets[first] - runs[-1][1] < 4 * (len(self._keys) - self._offsets[first]):
+            first, _, buckets, _ = runs.pop()
+        start = int(self._offsets[first])
+        if not runs:
+            self._entries = np.empty(len(self._keys), np.uint64)
+        self._entries.resize(len(self._keys), refcheck=False)
+        _enter(self._keys, self._offsets, first, self._entries)
+        self._entries[start:].sort()
+        shift = 32 - ((len(self._keys) - start) // 8).bit_length()
+        self._directory.resize(buckets + (1 << 32 - shift) + 1, refcheck=False)
+        _direct(self._entries[start:], shift, self._directory[buckets:])
+        self._runs = np.array([*runs, (first, start, buckets, shift)], np.int64)
+
+    def search(self, slots: Array, standing: Standing) -> Candidates:
+        """The originals that each of the slots may resemble, and the members that it may take from a later one."""
+        tables = self._keys, self._offsets, self._entries, self._directory, self._runs
+        return Candidates(*_search(slots, *tables, *standing))
+
+
+@kernel
+def _enter(keys: Array, offsets: Array, first: int, entries: Array) -> None:
+    for slot in range(first, len(offsets) - 1):
+        for at in range(offsets[slot], offsets[slot + 1]):
+            entries[at] = np.uint64(keys[at]) << np.uint64(32) | np.uint64(slot)
+
+
+@kernel
+def _direct(entries: Array, shift: int, directory: Array) -> None:
+    directory[:] = 0
+    for entry in entries:
+        directory[(entry >> np.uint64(32) >> np.uint64(shift)) + np.uint64(1)] += 1
+    for bucket in range(1, len(directory)):
+        directory[bucket] += directory[bucket - 1]
+
+
+@kernel
+def _search(
+    slots: Array, keys: Array, offsets: Array, entries: Array, directory: Array, runs: Array,
+    originals: Array, published: Array, tiebreaks: Array,
+) -> tuple[Array, Array, Array, Array]:  # fmt: skip
+    """The arrays of `Candidates`."""
+    pairs = [(0, 0, 0)][:0]
+    flooded = np.zeros(len(slots), np.bool_)
+    votes, voted = np.zeros(len(originals), np.int32), np.empty(len(originals) + 1, np.int64)
+    busy_keys = {np.uint32(0): voted}  # The originals among the holders of each key that has many.
+    busy_keys.clear()
+    for number, slot in enumerate(slots):
+        own = keys[offsets[slot] : offsets[slot + 1]]
+        spans = _look_up(own, entries, directory, runs)
+        crowded, met = [np.uint32(0)][:0], 0
+        for at, key in enumerate(own):
+            holders = 0
+            for run in range(len(runs)):
+                holders += spans[run, at, 1] - spans[run, at, 0]
+            if holders > CROWD:
+                if key not in busy_keys:
+                    busy_keys[key] = _earliest_originals(spans[:, at], entries, originals, published, tiebreaks)
+                if len(busy_keys[key]) > CROWD:
+                    crowded.append(key)
+                else:
+                    for other in busy_keys[key]:
+                        met = _vote(other, votes, voted, met)
+            elif holders > 1:
+                for run in range(len(runs)):
+                    for entry in range(spans[run, at, 0], spans[run, at, 1]):
+                        met = _vote(signed(entries[np.uint64(entry)] & SLOT), votes, voted, met)
+        flooded[number] = 2 * len(crowded) > len(own)
+        if flooded[number]:
+            for key in crowded:
+                for other in busy_keys[key][:HEADS]:
+                    met = _vote(other, votes, voted, met)
+        sampled = np.searchsorted(own, KEY_LIMIT)
+        for other in voted[:met]:
+            count, votes[other] = votes[other], 0
+            size = offsets[other + 1] - offsets[other]
+            if other == slot or (count < min(sampled, size) // 8 and size > 24) or originals[other] < 0:
+                continue
+            if originals[other] == other or _before(slot, originals[other], published, tiebreaks):
+                enough, alike = _overlap(own, keys[offsets[other] : offsets[other + 1]])
+                if enough:
+                    pairs.append((slot, other, int(alike)))
+    table = np.array(pairs, np.int64).reshape(-1, 3)
+    return table[:, 0].copy(), table[:, 1].copy(), table[:, 2] > 0, slots[flooded]
+
+
+@inline
+def _vote(other: int, votes: Array, voted: Array, met: int) -> int:
+    voted[np.uint64(met)] = other
+    votes[np.uint64(other)] += 1
+    return met + int(votes[np.uint64(other)] == 1)
+
+
+@kernel
+def _look_up(keys: Array, entries: Array, directory: Array, runs: Array) -> Array:
+    """For each run and key, the first entry that has the key and the entry after the last."""
+    spans = np.empty((len(runs), len(keys), 2), np.int64)
+    for run in range(len(runs)):
+        _, start, first_bucket, shift = runs[run]
+        # Two loops, so that the cache misses of one key overlap those of the next.
+        for at, key in enumerate(keys):
+            bucket = np.uint64(first_bucket + (signed(key) >> shift))
+            spans[run, at, 0], spans[run, at, 1] = start + directory[bucket], start + directory[bucket + np.uint64(1)]
+        for at, key in enumerate(keys):
+            lowest = np.uint64(key) << np.uint64(32)
+            low, high = spans[run, at, 0], spans[run, at, 1]
+            spans[run, at, 0] = _first_from(entries, low, high, lowest)
+            spans[run, at, 1] = _first_from(entries, low, high, lowest | SLOT)
+    return spans
+
+
+@inline
+def _first_from(entries: Array, low: int, high: int, wanted: np.uint64) -> int:
+    while high - low > 16:
+        middle = (low + high) // 2
+        low, high = (middle, high) if entries[np.uint64(middle)] < wanted else (low, middle)
+    smaller = 0
+    for at in range(low, high):
+        smaller += entries[np.uint64(at)] < wanted
+    return low + smaller
+
+
+@kernel
+def _earliest_originals(spans: Array, entries: Array, originals: Array, published: Array, tiebreaks: Array) -> Array:
+    """The originals in the spans of entries, up to one more than a crowd, with the very earliest at the front."""
+    kept, size = np.empty(CROWD + 1, np.int64), 0
+    for run in range(len(spans)):
+        for entry in entries[spans[run, 0] : spans[run, 1]]:
+            slot = signed(entry & SLOT)
+            if originals[slot] != slot:
+                continue
+            for head in range(min(HEADS, size)):
+                if _before(slot, kept[head], published, tiebreaks):
+                    slot, kept[head] = kept[head], slot
+            kept[min(size, CROWD)] = slot
+            size += 1
+    return kept[: min(size, CROWD + 1)]
+
+
+@inline
+def _before(a: int, b: int, published: Array, tiebreaks: Array) -> bool:
+    return bool(published[a] < published[b] or (published[a] == published[b] and tiebreaks[a] < tiebreaks[b]))
+
+
+@kernel
+def _overlap(a: Array, b: Array) -> tuple[bool, bool]:
+    """Whether two sketches overlap enough to be candidates, and enough to be alike."""
+    # Only keys that both texts would have kept can be counted.
+    highest = min(max(signed(a[-1]), KEY_LIMIT - 1), max(signed(b[-1]), KEY_LIMIT - 1))
+    size_a, size_b = np.searchsorted(a, highest, "right"), np.searchsorted(b, highest, "right")
+    shared = at_a = at_b = 0
+    while at_a < size_a and at_b < size_b:
+        key_a, key_b = a[np.uint64(at_a)], b[np.uint64(at_b)]
+        shared += key_a == key_b
+        at_a += key_a <= key_b
+        at_b += key_b <= key_a
+    return shared >= 0.25 * min(size_a, size_b), 2 * shared >= max(size_a, size_b)

@@ -1,0 +1,35 @@
+"""Articles made ready for comparing: each is prepared once, however many pairs it is in."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from pipeline.arrays import Array, Ragged
+from pipeline.article import Article
+from pipeline.dates import DAY, microseconds
+from pipeline.text.clean import clean
+from pipeline.text.furniture import token_roles
+from pipeline.text.tokens import letters, tokenize
+
+
+class Texts(NamedTuple):
+    cleaned: Ragged
+    letters: Ragged
+    tokens: Ragged
+    roles: Array  # One for each token.
+    titles: Ragged  # Tokens too.
+    days: Array  # When each was published, or NaN.
+
+    @classmethod
+    def prepare(cls, pages: Iterable[Sequence[Article]]) -> "Texts":
+        """Takes the articles a page at a time, and keeps none of their markup."""
+        bodies, titles, moments = [clean([])], [], []
+        for page in pages:
+            bodies.append(clean([article.content for article in page]))
+            titles += [article.title for article in page]
+            moments += [microseconds(article.published_at) for article in page]
+        cleaned = Ragged.join(bodies)
+        tokens = tokenize(cleaned)
+        days = np.array(moments, np.float64) / DAY
+        return cls(cleaned, letters(cleaned), tokens, token_roles(tokens), tokenize(clean(titles)), days)

@@ -1,0 +1,146 @@
+"""The verdict on two articles: a few rules that keep them apart and, past those, a small logistic model.
+
+`benchmarks/fit.py` fits the model and writes `weights.json`. `docs/how-it-decides.md` explains both.
+"""
+
+import json
+from functools import cache, cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy import log1p, maximum, minimum
+
+from pipeline.arrays import Array
+from pipeline.match.evidence import gather_evidence
+from pipeline.match.texts import Texts
+
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+KINDS = ("different", "excerpt", "near", "exact")
+DIFFERENT, EXCERPT, NEAR, EXACT = range(4)
+SIMILAR_LENGTH = 0.7  # A text that fills less of the other than this is an excerpt of it.
+
+
+class Pairs:
+    """The evidence on many pairs, with the shares that follow from it."""
+
+    def __init__(self, texts: Texts, firsts: Array, seconds: Array) -> None:
+        self.facts = facts = gather_evidence(texts, firsts, seconds)
+        self.coverage = _share(facts.shared_shorter, facts.size_shorter)
+        self.coverage_of_longer = _share(facts.shared_longer, facts.size_longer)
+        self.furniture = _share(facts.shared_furniture, facts.shared_tokens)
+        self.conflicts = facts.figures_differing + facts.dates_differing
+        self.own_lead = minimum(facts.lead_shorter, facts.lead_longer)
+        self.ends_together = maximum(facts.tail_shorter, facts.tail_longer) < 15
+        self.days = np.nan_to_num(facts.days_apart)
+        # A title of a word or two, such as "Video", says too little to count as evidence.
+        self.titled = minimum(facts.title_shorter, facts.title_longer) >= 3
+        self.title_likeness = _share(facts.title_shared, maximum(facts.title_shorter, facts.title_longer))
+        self.same_letters = _same_letters(texts, firsts, seconds) & (self.conflicts == 0)
+
+    @cached_property
+    def titles_found(self) -> Array:
+        """For the shorter and the longer, how much of its title is in the other's body."""
+        facts = self.facts
+        return _share([facts.title_shorter_found, facts.title_longer_found], [facts.title_shorter, facts.title_longer])
+
+    @cached_property
+    def titles_met(self) -> Array:
+        """The same, counting the other's title too."""
+        facts = self.facts
+        return _share([facts.title_shorter_met, facts.title_longer_met], [facts.title_shorter, facts.title_longer])
+
+
+class Verdicts(NamedTuple):
+    kinds: Array  # Numbers in `KINDS`.
+    scores: Array
+
+
+def judge(pairs: Pairs, threshold: float, weights: dict[str, float] | None = None) -> Verdicts:
+    weights = weights or _fitted_weights()
+    odds = sum(weights[name] * values for name, values in features(pairs).items())
+    scores = np.where(pairs.same_letters, 1, 0.5 + 0.5 * np.tanh(odds / 2))
+    scores[np.any(list(vetoes(pairs).values()), axis=0)] = 0
+    fills_longer = pairs.coverage_of_longer > SIMILAR_LENGTH * pairs.coverage
+    kinds = np.select([scores < threshold, pairs.same_letters, fills_longer], [DIFFERENT, EXACT, NEAR], EXCERPT)
+    return Verdicts(kinds, scores)
+
+
+def vetoes(pairs: Pairs) -> dict[str, Array]:
+    """The rules that keep two articles apart whatever the model says, each under its reason."""
+    facts, titled, likeness = pairs.facts, pairs.titled, pairs.title_likeness
+    both_covered = pairs.coverage_of_longer > 0.75
+    best_found, worst_found = pairs.titles_found.max(0), pairs.titles_found.min(0)
+    repeated_swap = (facts.subject_swapped > 0) & (facts.swaps_repeated + pairs.conflicts > 1)
+    footer_only = pairs.ends_together & (pairs.own_lead > maximum(25, 0.15 * facts.size_shorter)) & (facts.skipped < 3)
+    return {
+        "too little is shared": pairs.coverage < 0.45,
+        "only the footer is shared": footer_only & ~(titled & (pairs.titles_met.max(0) > 0.5)),
+        "the same wording carries other figures": (pairs.conflicts >= 3)
+        & (3 * pairs.conflicts > facts.figures_agreeing),
+        "the same wording reports on another day": both_covered & (facts.dates_differing > 0) & (pairs.days > 0.8),
+        "the same wording is about someone or something else": both_covered
+        & (
+            ((facts.names_differing > 0) & (likeness < 0.85))
+            | (repeated_swap & (pairs.coverage > 0.85) & (facts.figures_agreeing < 4) & (likeness < 0.5))
+        ),
+        "the shared text is site furniture, such as a login wall, under different titles": (pairs.furniture > 0.6)
+        & (maximum(facts.title_shorter, facts.title_longer) > facts.title_shared)
+        & (worst_found < 0.25),
+        "the titles are about different things, and the shared text is about neither": titled
+        & (
+            ((facts.size_shorter < 500) & (best_found < 0.15) & (likeness < 0.5) & (facts.title_openings_missing > 0))
+            | ((facts.size_shorter < 150) & (best_found < 0.25) & (facts.title_openings_missing > 1))
+        ),
+    }
+
+
+def features(pairs: Pairs) -> dict[str, Array]:
+    """What the model weighs."""
+    facts, titled = pairs.facts, pairs.titled
+    terms_shared = (facts.terms_shared + 5 * pairs.coverage) / (facts.terms + 5)
+    size = log1p(facts.shared_shorter)
+    titles_missed = titled * (1 - pairs.titles_met.max(0))
+    gap = log1p(minimum(pairs.days, 30))
+    # Time between two texts says little if one is a plain copy of the other.
+    altered = minimum(8 * (1 - terms_shared) + pairs.conflicts + 2 * maximum(0.85 - pairs.coverage_of_longer, 0), 1)
+    return {
+        "baseline": np.ones(len(facts)),
+        "terms shared": terms_shared,
+        "coverage, up to 70%": minimum(pairs.coverage, 0.7),
+        "coverage of the longer": pairs.coverage_of_longer,
+        "size of the shared text": size,
+        "longest shared passage": log1p(facts.longest_passage),
+        "text between shared passages": _share(facts.skipped, facts.size_shorter),
+        "size of each one's own lead": log1p(pairs.own_lead),
+        "share of each one's own lead": _share(pairs.own_lead, facts.size_shorter),
+        "own leads, same ending": pairs.ends_together * log1p(maximum(pairs.own_lead - 15, 0)),
+        "figures that differ": log1p(pairs.conflicts),
+        "figures that differ, past the first": log1p(maximum(pairs.conflicts - 1, 0)),
+        "figures that agree": log1p(facts.figures_agreeing),
+        "names that differ": (facts.names_differing > 0) * pairs.coverage_of_longer,
+        "title words missing": titles_missed,
+        "most title words missing": maximum(titles_missed - 0.4, 0),
+        "titles alike": titled * pairs.title_likeness,
+        "same title": titled & (pairs.title_likeness > 0.85),
+        "same day": facts.days_apart < 1,
+        "days apart": gap,
+        "days apart and altered": gap * altered,
+        "days apart, altered and retitled": gap * altered * (1 - titled * pairs.title_likeness),
+    }
+
+
+@cache
+def _fitted_weights() -> dict[str, float]:
+    return dict(json.loads(WEIGHTS_FILE.read_text()))
+
+
+def _same_letters(texts: Texts, firsts: Array, seconds: Array) -> Array:
+    letters, lengths = texts.letters, texts.letters.lengths
+    same: Array = lengths[firsts] == lengths[seconds]
+    same[same] = [letters.row(a).data == letters.row(b).data for a, b in zip(firsts[same], seconds[same], strict=True)]
+    return same
+
+
+def _share(part: Array | list[Array], whole: Array | list[Array]) -> Array:
+    return np.asarray(minimum(np.divide(part, maximum(whole, 1e-9)), 1))

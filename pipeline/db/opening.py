@@ -1,0 +1,27 @@
+"""From settings to the database that they name."""
+
+import logging
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from pipeline.db.connection import Database, close_idle
+from pipeline.errors import DedupError
+from pipeline.settings import Settings
+
+
+@contextmanager
+def open_database(settings: Settings, embedded_name: str = "gather") -> Iterator[Database]:
+    """The configured database or, if there is none, the embedded one, which runs until the block ends."""
+    with ExitStack() as stack:
+        if settings.db:
+            database = Database.from_url(settings.db, settings.password, settings.ssl_ca)
+        elif sys.platform == "win32":
+            raise DedupError("The embedded MySQL needs Linux or macOS. Name a server with --db.")
+        else:
+            from pipeline.db.embedded import data_folder, embedded_database
+
+            database = stack.enter_context(embedded_database(embedded_name))
+            logging.getLogger(__name__).info("Using %s, in %s.", database, data_folder())
+        stack.callback(close_idle, database)
+        yield database

@@ -1,0 +1,58 @@
+"""Stretches of ids: the unit in which the source and the results are compared, and work is handed out."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from pipeline.db.connection import Connection
+
+RANGE_ROWS = 1000
+
+
+class Range(NamedTuple):
+    """The ids above `low`, up to and including `high`. `None` leaves that end open."""
+
+    low: Any = None
+    high: Any = None
+
+
+class Keyed(NamedTuple):
+    """A table with a key and a checksum of each row, all three as SQL. Source and results both have this form."""
+
+    table: str
+    key: str
+    checksum: str
+
+    def within(self, span: Range) -> tuple[str, list[Any]]:
+        """A FROM and WHERE for the rows in a range, with their arguments."""
+        bounds = [(test, value) for test, value in zip((">", "<="), span, strict=True) if value is not None]
+        tests = " AND ".join(f"{self.key} {test} %s" for test, _ in bounds) or f"{self.key} IS NOT NULL"
+        return f"FROM {self.table} WHERE {tests}", [value for _, value in bounds]
+
+    def split(self, connection: Connection, span: Range) -> Iterator[Range]:
+        """Covers a range with shorter ones, found one at a time as they are needed."""
+        low = span.low
+        while True:
+            source, arguments = self.within(Range(low, span.high))
+            sql = f"SELECT {self.key} {source} ORDER BY {self.key} LIMIT 1 OFFSET {RANGE_ROWS - 1}"
+            high = connection.value(sql, *arguments)
+            yield Range(low, span.high if high is None else high)
+            if high is None or high == span.high:
+                return
+            low = high
+
+    def key_from_end(self, connection: Connection, skip: int = 0) -> Any:
+        return connection.value(f"SELECT {self.key} FROM {self.table} ORDER BY {self.key} DESC LIMIT 1 OFFSET {skip}")
+
+    def count(self, connection: Connection, span: Range) -> int:
+        source, arguments = self.within(span)
+        return int(connection.value(f"SELECT COUNT(*) {source}", *arguments))
+
+    def total(self, connection: Connection, span: Range, *, keys_only: bool = False) -> tuple[Any, ...]:
+        """A count and a sum, worked out on the server, that change when any row in the range does."""
+        source, arguments = self.within(span)
+        summed = f"CRC32({self.key})" if keys_only else self.checksum
+        return connection.rows(f"SELECT COUNT(*), SUM({summed}) {source}", *arguments)[0]
+
+    def checksums(self, connection: Connection, span: Range) -> list[tuple[Any, ...]]:
+        source, arguments = self.within(span)
+        return list(connection.rows(f"SELECT {self.key}, {self.checksum} {source}", *arguments))

@@ -1,0 +1,130 @@
+"""Reads the crawler's table, with plain SELECTs that take no row locks."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from pipeline.article import MOST_BYTES, MOST_TITLE, Article, Status
+from pipeline.dates import parse_date
+from pipeline.db.columns import Column, Columns, codec_name, find_columns, require_readable, split_name
+from pipeline.db.connection import IDS_PER_STATEMENT, Connection, Row, batches, quote
+from pipeline.db.ranges import Keyed, Range
+from pipeline.errors import DedupError
+from pipeline.settings import Settings
+
+PAGE_BYTES = 600_000  # Small enough that a page's arrays stay in the processor's cache.
+
+
+class SourceRow(NamedTuple):
+    id: Any
+    sort_key: bytes | None  # Orders a text id as its collation does.
+    checksum: int
+    article: Article
+    status: Status
+    has_bad_date: bool
+
+
+@dataclass(frozen=True)
+class Source:
+    schema: str
+    table: str
+    columns: Columns
+    encoding: str
+    salt: int = 0  # Goes into every checksum, so a new salt makes every row look edited.
+
+    @classmethod
+    def find(cls, connection: Connection, settings: Settings) -> "Source":
+        columns = find_columns(connection, settings)
+        require_readable(connection, settings, columns)
+        return cls(*split_name(connection, settings.table), columns, codec_name(settings.encoding or "utf-8"))
+
+    @property
+    def name(self) -> str:
+        return f"{self.schema}.{self.table}"
+
+    @property
+    def keyed(self) -> Keyed:
+        parts = ", ".join(f"IFNULL(CRC32({quote(column.name)}), '')" for column in self.columns if column)
+        checksum = f"CRC32(CONCAT_WS(',', {self.salt}, {parts}))"
+        return Keyed(quote(self.schema, self.table), quote(self.columns.id.name), checksum)
+
+    def pages_within(self, connection: Connection, span: Range) -> Iterator[list[SourceRow]]:
+        return self._pages(connection, *self.keyed.within(span))
+
+    def pages_of(self, connection: Connection, ids: Sequence[Any]) -> Iterator[list[SourceRow]]:
+        for some in batches(ids, IDS_PER_STATEMENT):
+            yield from self._pages(connection, f"FROM {self.keyed.table} WHERE {self.keyed.key} IN %s", [some])
+
+    def articles(self, connection: Connection, ids: Sequence[Any]) -> dict[Any, Article]:
+        return {row.id: row.article for page in self.pages_of(connection, ids) for row in page}
+
+    def parse_id(self, text: str) -> Any:
+        """An id as a user types it: a binary one in hexadecimal."""
+        key = self.columns.id
+        try:
+            return int(text) if key.is_integer else bytes.fromhex(text.removeprefix("0x")) if key.is_bytes else text
+        except ValueError:
+            form = "a whole number" if key.is_integer else "hexadecimal"
+            raise DedupError(f"{text} is no id of {self.table}: column {key.name} takes {form}.") from None
+
+    def count_keyless(self, connection: Connection) -> int:
+        if not self.columns.id.nullable:
+            return 0
+        return int(connection.value(f"SELECT COUNT(*) FROM {self.keyed.table} WHERE {self.keyed.key} IS NULL"))
+
+    def ids_ascend(self, connection: Connection, rows: int) -> bool:
+        """Whether new rows can be expected after the old ones. Hashes, UUIDs and URLs land anywhere."""
+        key = self.columns.id
+        if key.counts_up or not key.is_integer:
+            return key.counts_up
+        low, high = connection.rows(f"SELECT MIN({self.keyed.key}), MAX({self.keyed.key}) FROM {self.keyed.table}")[0]
+        return high is None or bool(high - low < 100 * rows)
+
+    def _pages(self, connection: Connection, source: str, arguments: list[Any]) -> Iterator[list[SourceRow]]:
+        key, content, title, date = self.columns
+        selected = (
+            quote(key.name),
+            sort_key(key, quote(key.name)),
+            self.keyed.checksum,
+            f"IF(LENGTH({quote(content.name)}) > {MOST_BYTES}, NULL, IFNULL({_text(content)}, ''))",
+            f"LEFT({_text(title)}, {MOST_TITLE})" if title else "NULL",
+            f"LEFT({_text(date)}, 100)" if date else "NULL",
+        )
+        codecs = [self.encoding if column and column.hides_encoding else "utf-8" for column in (content, title, date)]
+        page: list[SourceRow] = []
+        size = 0
+        with connection.stream(f"SELECT {', '.join(selected)} {source}", *arguments, decode=False) as rows:
+            for row in rows.fetchall_unbuffered():
+                page.append(_source_row(row, *codecs))
+                size += len(row[3] or b"")
+                if size > PAGE_BYTES:
+                    yield page
+                    page, size = [], 0
+        if page:
+            yield page
+
+
+def sort_key(key: Column, column: str) -> str:
+    return f"WEIGHT_STRING({column})" if key.collation else "NULL"
+
+
+def _text(column: Column) -> str:
+    return f"CAST({quote(column.name)} AS BINARY)" if column.hides_encoding else quote(column.name)
+
+
+def _source_row(row: Row, content_codec: str, title_codec: str, date_codec: str) -> SourceRow:
+    key, weight, checksum, body, title, date = row
+    content = body.decode(content_codec, "replace") if body else ""
+    if not content or content.isspace():
+        status = Status.TOO_LARGE if body is None else Status.EMPTY
+    elif "\ufffd" in content and content.count("\ufffd") * 5 > len(content):
+        status = Status.UNDECODABLE
+    else:
+        status = Status.OK
+    written = date.decode(date_codec, "replace").strip() if date else ""
+    published = parse_date(written) if written else None
+    # A title that its column cut short may end in part of a character.
+    article = Article(content, title.decode(title_codec, "ignore") if title else "", published)
+    return SourceRow(
+        key if weight is None else key.decode(), weight, checksum, article, status, bool(written and not published)
+    )

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 MOST_BYTES = 16 * 2**20  # Of a body as stored, markup and inline images included.
 MOST_TOKENS = (
@@ -25,3 +25,15 @@ class Status(StrEnum):
     NO_TEXT = "no_text"
     TOO_LARGE = "too_large"
     UNDECODABLE = "undecodable"
+
+
+class Fingerprint(NamedTuple):
+    """What is kept of a source row."""
+
+    id: Any
+    sort_key: bytes | None  # Orders a text id as its collation does.
+    status: str
+    simhash: int | None
+    published: int | None  # In microseconds.
+    checksum: int
+    sketch: bytes

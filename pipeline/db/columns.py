@@ -117,14 +117,13 @@ def find_columns(connection: Connection, settings: Settings) -> Columns:
     )
 
 
-def require_readable(connection: Connection, settings: Settings, columns: Columns) -> None:
+def require_readable(settings: Settings, columns: Columns, indexed: dict[str, bool] | None) -> None:
     table, key = settings.table, columns.id
     if not key.can_be_key:
         raise DedupError(
             f"Column {key.name} is {key.type}, but a key must be an integer, CHAR, VARCHAR or BINARY. Name another "
             f"with --id-column, or add one and name that: {add_key(table, 'row_id')}"
         )
-    indexed = indexed_columns(connection, table)
     if indexed is not None and key.name not in indexed:
         raise DedupError(
             f"Column {key.name} of {table} has no index, so every page would read the whole table. Name a key with "

@@ -106,7 +106,13 @@ class Connection:
         """Runs a statement whose first argument is a list of ids, a few hundred ids at a time."""
         return [row for some in batches(ids, IDS_PER_STATEMENT) for row in self.rows(sql, some, *arguments)]
 
-    def insert(self, sql: str, rows: Sequence[Sequence[Any]]) -> None:
+    def insert(
+        self, table: str, columns: Sequence[str], rows: Sequence[Sequence[Any]], update: Sequence[str] = ()
+    ) -> None:
+        """Inserts many rows. Where a key is already there, the columns in `update` are overwritten."""
+        sql = f"INSERT INTO {table} ({', '.join(map(quote, columns))}) VALUES ({', '.join(['%s'] * len(columns))})"
+        if update:
+            sql += " ON DUPLICATE KEY UPDATE " + ", ".join(f"{name} = VALUES({name})" for name in map(quote, update))
         with self._explaining(), self._raw.cursor() as cursor:
             cursor.executemany(sql, rows)
 

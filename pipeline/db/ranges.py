@@ -53,6 +53,6 @@ class Keyed(NamedTuple):
         summed = f"CRC32({self.key})" if keys_only else self.checksum
         return connection.rows(f"SELECT COUNT(*), SUM({summed}) {source}", *arguments)[0]
 
-    def checksums(self, connection: Connection, span: Range) -> list[tuple[Any, ...]]:
+    def checksums(self, connection: Connection, span: Range) -> dict[Any, int]:
         source, arguments = self.within(span)
-        return list(connection.rows(f"SELECT {self.key}, {self.checksum} {source}", *arguments))
+        return {row[0]: row[1] for row in connection.rows(f"SELECT {self.key}, {self.checksum} {source}", *arguments)}

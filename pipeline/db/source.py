@@ -6,7 +6,16 @@ from typing import Any, NamedTuple
 
 from pipeline.article import MOST_BYTES, MOST_TITLE, Article, Status
 from pipeline.dates import parse_date
-from pipeline.db.columns import Column, Columns, codec_name, find_columns, require_readable, split_name
+from pipeline.db.columns import (
+    Column,
+    Columns,
+    add_key,
+    codec_name,
+    find_columns,
+    indexed_columns,
+    require_readable,
+    split_name,
+)
 from pipeline.db.connection import IDS_PER_STATEMENT, Connection, Row, batches, quote
 from pipeline.db.ranges import Keyed, Range
 from pipeline.errors import DedupError
@@ -30,13 +39,19 @@ class Source:
     table: str
     columns: Columns
     encoding: str
+    has_unique_key: bool
     salt: int = 0  # Goes into every checksum, so a new salt makes every row look edited.
 
     @classmethod
     def find(cls, connection: Connection, settings: Settings) -> "Source":
-        columns = find_columns(connection, settings)
-        require_readable(connection, settings, columns)
-        return cls(*split_name(connection, settings.table), columns, codec_name(settings.encoding or "utf-8"))
+        columns, indexed = find_columns(connection, settings), indexed_columns(connection, settings.table)
+        require_readable(settings, columns, indexed)
+        encoding, is_unique = codec_name(settings.encoding or "utf-8"), bool(indexed and indexed[columns.id.name])
+        return cls(*split_name(connection, settings.table), columns, encoding, is_unique)
+
+    @staticmethod
+    def full_name(connection: Connection, table: str) -> str:
+        return ".".join(split_name(connection, table))
 
     @property
     def name(self) -> str:
@@ -66,6 +81,20 @@ class Source:
         except ValueError:
             form = "a whole number" if key.is_integer else "hexadecimal"
             raise DedupError(f"{text} is no id of {self.table}: column {key.name} takes {form}.") from None
+
+    def require_distinct_ids(self, connection: Connection, span: Range) -> None:
+        if self.has_unique_key:
+            return
+        key, (source, arguments) = self.keyed.key, self.keyed.within(span)
+        for (repeated,) in connection.rows(f"SELECT {key} {source} GROUP BY 1 HAVING COUNT(*) > 1 LIMIT 1", *arguments):
+            raise DedupError(
+                f"Several rows of {self.table} have the {self.columns.id.name} {id_text(repeated)}. Name a column of "
+                f"distinct values with --id-column, or add one and name that: {add_key(self.table, 'row_id')}"
+            )
+
+    def estimate_rows(self, connection: Connection) -> int:
+        sql = "SELECT table_rows FROM information_schema.tables WHERE table_schema = %s AND table_name = %s"
+        return int(connection.value(sql, self.schema, self.table) or 0)
 
     def count_keyless(self, connection: Connection) -> int:
         if not self.columns.id.nullable:
@@ -102,6 +131,10 @@ class Source:
                     page, size = [], 0
         if page:
             yield page
+
+
+def id_text(key: Any) -> str:
+    return key.hex() if isinstance(key, bytes) else str(key)
 
 
 def sort_key(key: Column, column: str) -> str:

@@ -46,6 +46,9 @@ class Index:
         extend(self._offsets, len(self._keys) + sketches.offsets[1:])
         extend(self._keys, sketches.values)
 
+    def sizes(self, slots: Array) -> Array:
+        return np.asarray(self._offsets[slots + 1] - self._offsets[slots])
+
     def sort(self) -> None:
         """Makes the added sketches searchable. Small runs are merged, so that each key is sorted but a few times."""
         first, runs, buckets = self._sorted_slots, self._runs.tolist(), len(self._directory)

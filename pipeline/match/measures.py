@@ -16,6 +16,7 @@ VECTOR_MEASURES = {
     "cosine": metrics.cosine,
     "tanimoto": metrics.tanimoto,
 }
+MEASURES = ("hamming", *VECTOR_MEASURES, "jaccard", "lcs", "edit", "levenshtein")
 
 
 def measure(texts: Texts, firsts: Array, seconds: Array, lexicon: Lexicon, keywords: int) -> dict[str, Array]:

@@ -1,0 +1,93 @@
+"""Writes the result tables, and reads back what a pass needs of them.
+
+A pass stores fingerprints page by page, under a new generation. Everything that points from one row to another
+changes in one last transaction, which also settles that generation.
+"""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from pipeline.article import Fingerprint
+from pipeline.db.columns import Column
+from pipeline.db.connection import Connection, Row
+from pipeline.db.ranges import Keyed
+from pipeline.db.schema import Tables
+from pipeline.db.source import sort_key
+from pipeline.match.outcome import LINK_COLUMNS, Outcome
+
+LOAD_ROWS = 5000
+
+
+def keyed(tables: Tables) -> Keyed:
+    return Keyed(tables["articles"], "article_id", "source_checksum")
+
+
+class Results:
+    def __init__(self, connection: Connection, tables: Tables) -> None:
+        self._connection = connection
+        self._tables = tables
+
+    def is_empty(self) -> bool:
+        return not self._connection.rows(f"SELECT 1 FROM {self._tables['articles']} LIMIT 1")
+
+    def fingerprints(self, key: Column, after: int = 0) -> Iterator[Sequence[Row]]:
+        """Pages of the `Fingerprint` fields of the rows stored after a generation."""
+        columns = f"article_id, {sort_key(key, 'article_id')}, status, NULL, published_microseconds, source_checksum"
+        sql = f"SELECT {columns}, sketch FROM {self._tables['articles']}" + (
+            f" WHERE generation > {after}" * (after > 0)
+        )
+        with self._connection.stream(sql) as rows:
+            while page := rows.fetchmany(LOAD_ROWS):
+                yield page
+
+    def ids_after(self, generation: int) -> list[Any]:
+        sql = f"SELECT article_id FROM {self._tables['articles']} WHERE generation > %s"
+        return [row[0] for row in self._connection.rows(sql, generation)]
+
+    def copies(self) -> Sequence[Row]:
+        """Each copy and its original, as readers see them."""
+        sql = f"SELECT article_id, original_id FROM {self._tables['articles']} WHERE article_id <> original_id"
+        return self._connection.rows(sql)
+
+    def joins(self) -> Sequence[Row]:
+        """Each copy and its original by the verdict alone, rulings aside."""
+        sql = f"SELECT article_id, duplicate_of FROM {self._tables['links']} WHERE kind <> 'excerpt' AND NOT marked"
+        return self._connection.rows(sql)
+
+    def begin(self, generation: int) -> None:
+        self._connection.rows(f"UPDATE {self._tables['state']} SET generation = %s", generation)
+
+    def store(self, fingerprints: Sequence[Fingerprint], generation: int) -> None:
+        """A new row starts as its own original. An edited one keeps its original until the pass settles."""
+        columns = ("article_id", "status", "simhash", "published_microseconds", "source_checksum", "sketch")
+        rows = [(row.id, generation, row.id, *row[2:]) for row in fingerprints]
+        with self._connection.transaction():
+            self._connection.insert(
+                self._tables["articles"], ("original_id", "generation", *columns), rows, ("generation", *columns)
+            )
+
+    def settle(self, outcome: Outcome, generation: int) -> None:
+        """To be called within a transaction."""
+        connection, articles, links, sizes = (
+            self._connection,
+            *map(self._tables.__getitem__, ("articles", "links", "sizes")),
+        )
+        if outcome.replaces_all:
+            connection.rows(f"DELETE FROM {links}")
+            connection.rows(f"DELETE FROM {sizes}")
+        else:
+            connection.rows(f"DELETE FROM {links} WHERE marked = TRUE")
+            connection.rows_for(f"DELETE FROM {links} WHERE article_id IN %s", outcome.relinked)
+            connection.rows_for(f"DELETE FROM {links} WHERE duplicate_of IN %s AND kind = 'excerpt'", outcome.relinked)
+            connection.rows_for(f"DELETE FROM {sizes} WHERE original_id IN %s", outcome.resized)
+        # An id that changed only in case is both deleted and new, and is one row here.
+        connection.rows_for(
+            f"DELETE FROM {articles} WHERE article_id IN %s AND generation < %s", outcome.deleted, generation
+        )
+        connection.insert(articles, ("article_id", "original_id"), outcome.originals, ("original_id",))
+        connection.insert(links, LINK_COLUMNS, outcome.links)
+        connection.insert(sizes, ("original_id", "size"), outcome.sizes)
+        connection.rows_for(f"UPDATE {articles} SET source_checksum = 0 WHERE article_id IN %s", outcome.stale)
+        counts = json.dumps(outcome.counts)
+        connection.rows(f"UPDATE {self._tables['state']} SET settled = %s, counts = %s", generation, counts)

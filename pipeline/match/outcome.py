@@ -1,0 +1,118 @@
+"""Settles a catalog, rulings included, and lists the changes that the result tables need."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pipeline.arrays import Array
+from pipeline.article import Status
+from pipeline.match.catalog import GONE, Catalog
+from pipeline.match.checks import LINK, Checks, pair_numbers
+from pipeline.match.grouping import Grouping, Map
+from pipeline.match.rulings import Mark, Unions
+from pipeline.match.verdict import EXACT, EXCERPT, KINDS, NEAR
+
+LINK_COLUMNS = ("article_id", "duplicate_of", *(LINK.names or ())[2:], "marked")
+
+
+class Outcome(NamedTuple):
+    replaces_all: bool  # No stored link or size stays.
+    relinked: list[Any]  # Ids that lose their own links, and the excerpt links to them.
+    resized: list[Any]  # Ids that lose their stored size.
+    deleted: list[Any]
+    stale: list[Any]
+    originals: list[tuple[Any, Any]]
+    links: list[tuple[Any, ...]]  # In `LINK_COLUMNS`.
+    sizes: list[tuple[Any, int]]
+    counts: dict[str, int]  # Of the whole table.
+    capped: int
+
+
+def settle(catalog: Catalog, checks: Checks, marks: Sequence[Mark], parallel_map: Map) -> Outcome:
+    slots = catalog.slots
+    marks = [Mark(slots[a], slots[b], ruling) for a, b, ruling in marks if a in slots and b in slots]
+    ruled = np.unique(np.array([mark[:2] for mark in marks], np.int64))
+    # Rulings withhold links, so every link that they could bear on is worked out again.
+    formerly = catalog.originals[ruled]
+    grouping = Grouping(catalog, checks, parallel_map)
+    grouping.regroup(np.concatenate([np.array(catalog.unsettled, np.int64), ruled, formerly]))
+    if marks:
+        grouping.regroup(catalog.originals[ruled].astype(np.int64))
+    shown = _apply_rulings(catalog, marks, ruled)
+    links = _rows(catalog, _links(catalog, checks.links, grouping.relinked, shown, marks), marked=False)
+    links += _rows(catalog, _marked_links(catalog, checks, marks), marked=True)
+
+    present, relinked = shown != GONE, np.flatnonzero(grouping.relinked)
+    moved = np.flatnonzero(shown != catalog.stored)
+    resized = np.setdiff1d(np.concatenate([moved, shown[moved], catalog.stored[moved]]), [GONE])
+    replaces_all = bool(grouping.relinked[present].all())
+    sizes = np.bincount(shown[present], minlength=len(shown))
+    groups = np.flatnonzero(sizes > 1) if replaces_all else resized[sizes[resized] > 1]
+    statuses = np.bincount(catalog.statuses[present], minlength=len(Status)).tolist()
+    counts = {
+        "articles": len(slots),
+        "groups": int((sizes > 1).sum()),
+        "duplicates": len(slots) - int((sizes > 0).sum()),
+    }
+    moved = moved[present[moved]]
+    catalog.stored, catalog.unsettled = shown, []
+    return Outcome(
+        replaces_all=replaces_all,
+        relinked=catalog.ids_of(relinked),
+        resized=catalog.ids_of(resized),
+        deleted=[key for key in catalog.ids_of(relinked[~present[relinked]]) if key not in slots],
+        stale=list(checks.stale),
+        originals=list(zip(catalog.ids_of(moved), catalog.ids_of(shown[moved]), strict=True)),
+        links=links,
+        sizes=list(zip(catalog.ids_of(groups), sizes[groups].tolist(), strict=True)),
+        counts=counts | dict(zip(Status, statuses, strict=True)),
+        capped=grouping.capped,
+    )
+
+
+def _apply_rulings(catalog: Catalog, marks: Sequence[Mark], ruled: Array) -> Array:
+    """Each slot's original as readers see it. `same` merges two groups; `different` takes one article out of its own."""
+    unions, originals = Unions(marks), catalog.originals
+    if not marks:
+        return originals.copy()
+    involved = np.union1d(ruled, originals[ruled])
+    involved = involved[np.argsort(catalog.ranks(involved))].tolist()
+    for slot in involved:
+        unions.merge(slot, int(originals[slot]))
+    earliest: dict[int, int] = {}
+    for slot in involved:
+        if slot not in earliest:
+            earliest |= dict.fromkeys(unions.set_of(slot), slot)
+    moves = np.r_[np.arange(len(originals)), GONE].astype(np.int32)
+    moves[list(earliest)] = list(earliest.values())
+    shown: Array = moves[originals]
+    shown[ruled] = moves[ruled]
+    return shown
+
+
+def _links(catalog: Catalog, links: Array, relinked: Array, shown: Array, marks: Sequence[Mark]) -> Array:
+    """Of the pairs that were found to match: each copy with its original, and excerpts between originals."""
+    originals, copies, sources = catalog.originals, links["copy"], links["original"]
+    together = shown[copies] == shown[sources]
+    joins = (links["kind"] >= NEAR) & (originals[copies] == sources) & relinked[copies] & together
+    excerpts = (links["kind"] == EXCERPT) & (originals[copies] == copies) & (originals[sources] == sources) & ~together
+    apart = shown[np.array([mark[:2] for mark in marks if mark.ruling == "different"], np.int64).reshape(-1, 2)]
+    ruled_out = pair_numbers(apart.ravel(), apart[:, ::-1].ravel())
+    return np.asarray(links[joins | (excerpts & ~np.isin(pair_numbers(shown[copies], shown[sources]), ruled_out))])
+
+
+def _marked_links(catalog: Catalog, checks: Checks, marks: Sequence[Mark]) -> Array:
+    """A link for each pair that is ruled the same, unless the verdict has made that very link."""
+    a, b = np.array([mark[:2] for mark in marks if mark.ruling == "same"], np.int64).reshape(-1, 2).T
+    laters, earliers = np.where(catalog.before(a, b), [b, a], [a, b])
+    needed = catalog.originals[laters] != earliers
+    links = checks.measure(laters[needed], earliers[needed])
+    links["kind"], links["score"] = np.where(links["kind"] == EXACT, EXACT, NEAR), 1
+    return links
+
+
+def _rows(catalog: Catalog, links: Array, marked: bool) -> list[tuple[Any, ...]]:
+    ids = catalog.ids
+    rows = links[np.lexsort((links["original"], links["copy"]))].tolist()
+    return [(ids[copy], ids[original], KINDS[kind], *measures, marked) for copy, original, kind, *measures in rows]

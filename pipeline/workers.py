@@ -1,0 +1,60 @@
+"""Where tasks run: in a pool of threads or, given an address, on a Dask cluster."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from typing import Any, NamedTuple
+
+from pipeline.errors import DedupError
+from pipeline.settings import Settings
+
+
+class Pool(NamedTuple):
+    executor: Executor
+    width: int
+
+    def map(self, function: Callable[..., Any], items: Iterable[Any], *arguments: Any) -> Iterator[Any]:
+        """`function(*arguments, item)` for each item, in order. Only a few run ahead, which bounds memory."""
+        running: deque[Future[Any]] = deque()
+        try:
+            for item in items:
+                running.append(self.executor.submit(function, *arguments, item))
+                if len(running) > 3 * self.width:
+                    yield running.popleft().result()
+            while running:
+                yield running.popleft().result()
+        finally:
+            for future in running:
+                future.cancel()
+
+
+class Workers(NamedTuple):
+    local: Pool  # For work on the index, which lives in this process.
+    tasks: Pool
+
+
+@contextmanager
+def start_workers(settings: Settings) -> Iterator[Workers]:
+    with ExitStack() as stack:
+        local = Pool(stack.enter_context(ThreadPoolExecutor(settings.thread_count)), settings.thread_count)
+        yield Workers(local, stack.enter_context(_cluster(settings.cluster)) if settings.cluster else local)
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[Pool]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise DedupError("--cluster needs Dask. Install gather-dedup with its `cluster` extra.") from None
+    try:
+        client = Client(address, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError):
+        raise DedupError(f"No Dask scheduler answers at {address}. Check --cluster, such as tcp://HOST:8786.") from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=30)
+        except TimeoutError:
+            raise DedupError(f"The cluster has no workers. Start some with `dask worker {address}`.") from None
+        # Not pure: the same range gives another answer once its rows have changed.
+        yield Pool(client.get_executor(pure=False), sum(client.nthreads().values()))  # type: ignore[no-untyped-call]

@@ -20,6 +20,7 @@ from pipeline.match.catalog import Catalog
 from pipeline.match.checks import Checks, Findings, Parcel
 from pipeline.match.outcome import settle
 from pipeline.match.rulings import Mark, amend
+from pipeline.recent import RecentArticles
 from pipeline.recipe import Recipe
 from pipeline.settings import Settings
 from pipeline.tasks import Job, check_pairs, scan_range
@@ -63,7 +64,7 @@ class Batch:
                     source = Source.find(connection, self._settings)
                     state = prepare(connection, tables, source, self._recipe.record(source), rebuild)
                     close_abandoned(connection, tables)
-                    job = Job(self._database, replace(source, salt=state.salt), stored.keyed(tables), self._recipe)
+                    job = Job(self._database, replace(source, salt=state.salt), stored.keyed(tables), self._recipe, RecentArticles())
                     work = _Pass(connection, tables, state, job, workers, run, self._progress)
                     work.catalog = self._kept.pop((state.salt, state.generation), None)
                     self._kept.clear()

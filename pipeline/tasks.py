@@ -14,6 +14,7 @@ from pipeline.match.checks import LINK, Findings, Parcel
 from pipeline.match.measures import measure
 from pipeline.match.texts import Texts
 from pipeline.match.verdict import DIFFERENT, EXCERPT, Pairs, judge
+from pipeline.recent import RecentArticles
 from pipeline.recipe import Recipe
 from pipeline.text.fingerprint import fingerprint
 from pipeline.text.lexicon import Lexicon, load_lexicon
@@ -24,6 +25,7 @@ class Job(NamedTuple):
     source: Source
     stored: Keyed
     recipe: Recipe
+    recent: RecentArticles
 
     @property
     def lexicon(self) -> Lexicon:
@@ -57,21 +59,22 @@ def scan_range(job: Job, span: Range) -> Changes:
 def check_pairs(job: Job, parcel: Parcel) -> Findings:
     """Judges pairs on their texts as they now stand, and measures those that match."""
     expected = dict(zip(parcel.ids, parcel.checksums, strict=True))
-    rows_by_id: dict[Any, int] = {}
-    stale = []
+    recent = job.recent.find(parcel.ids)
+    rows_by_id = {key: row for row, key in enumerate(recent, 1)}
+    stale: list[Any] = []
 
     def articles(pages: Iterable[list[SourceRow]]) -> Iterator[list[Article]]:
-        yield [Article("")]  # Row 0 stands in for any article that has just been deleted.
+        yield [Article(""), *recent.values()]  # Row 0 stands in for any article that has just been deleted.
         for page in pages:
             rows_by_id.update({row.id: number for number, row in enumerate(page, len(rows_by_id) + 1)})
             stale.extend(row.id for row in page if row.checksum != expected.get(row.id))
             yield [row.article for row in page]
 
     with borrow(job.database) as connection:
-        texts = Texts.prepare(articles(job.source.pages_of(connection, parcel.ids)))
+        texts = Texts.prepare(articles(job.source.pages_of(connection, [key for key in parcel.ids if key not in recent])))
     rows = np.array([rows_by_id.get(key, 0) for key in parcel.ids])
     laters, earliers = rows[parcel.laters], rows[parcel.earliers]
-    pairs = Pairs(texts, laters, earliers)
+    pairs = Pairs(texts, laters, earliers, thorough=False)
     kinds, scores = judge(pairs, job.recipe.threshold)
 
     kept = np.flatnonzero((kinds != DIFFERENT) | parcel.measure_all)
@@ -89,6 +92,7 @@ def check_pairs(job: Job, parcel: Parcel) -> Findings:
 def _fingerprint(job: Job, pages: Iterable[list[SourceRow]]) -> tuple[list[Fingerprint], int]:
     fingerprints, bad_dates = [], 0
     for page in pages:
+        job.recent.keep({row.id: row.article for row in page if row.status is Status.OK})
         computed = fingerprint([row.article.content if row.status is Status.OK else "" for row in page], job.lexicon)
         for row, (status, simhash, sketch) in zip(page, computed, strict=True):
             status = status if row.status is Status.OK else row.status

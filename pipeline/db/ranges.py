@@ -43,7 +43,7 @@ class Keyed(NamedTuple):
     def key_from_end(self, connection: Connection, skip: int = 0) -> Any:
         return connection.value(f"SELECT {self.key} FROM {self.table} ORDER BY {self.key} DESC LIMIT 1 OFFSET {skip}")
 
-    def count(self, connection: Connection, span: Range) -> int:
+    def size(self, connection: Connection, span: Range) -> int:
         source, arguments = self.within(span)
         return int(connection.value(f"SELECT COUNT(*) {source}", *arguments))
 

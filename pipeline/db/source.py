@@ -16,7 +16,7 @@ from pipeline.db.columns import (
     require_readable,
     split_name,
 )
-from pipeline.db.connection import IDS_PER_STATEMENT, Connection, Row, batches, quote
+from pipeline.db.connection import IDS_PER_STATEMENT, Connection, Row, batches, batches_by_size, quote
 from pipeline.db.ranges import Keyed, Range
 from pipeline.errors import DedupError
 from pipeline.settings import Settings
@@ -120,17 +120,9 @@ class Source:
             f"LEFT({_text(date)}, 100)" if date else "NULL",
         )
         codecs = [self.encoding if column and column.hides_encoding else "utf-8" for column in (content, title, date)]
-        page: list[SourceRow] = []
-        size = 0
         with connection.stream(f"SELECT {', '.join(selected)} {source}", *arguments, decode=False) as rows:
-            for row in rows.fetchall_unbuffered():
-                page.append(_source_row(row, *codecs))
-                size += len(row[3] or b"")
-                if size > PAGE_BYTES:
-                    yield page
-                    page, size = [], 0
-        if page:
-            yield page
+            for page in batches_by_size(rows.fetchall_unbuffered(), lambda row: len(row[3] or b""), PAGE_BYTES):
+                yield [_source_row(row, *codecs) for row in page]
 
 
 def id_text(key: Any) -> str:

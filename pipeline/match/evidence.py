@@ -60,8 +60,11 @@ IN_A, IN_B, IN_TITLE_A, IN_TITLE_B, COUNTED = 1, 2, 4, 8, 16
 MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
-def gather_evidence(texts: Texts, firsts: Array, seconds: Array) -> "np.recarray":
-    """One record of `FACTS` for each pair of rows; the same whichever of a pair comes first."""
+def gather_evidence(texts: Texts, firsts: Array, seconds: Array, least_coverage: float) -> "np.recarray":
+    """One record of `FACTS` for each pair of rows; the same whichever of a pair comes first.
+
+    If less of the shorter is covered than `least_coverage`, the facts past coverage are left at 0.
+    """
     weights, sizes, digests = _weigh(*texts.tokens, texts.roles)
     swap = (sizes[firsts] > sizes[seconds]) | ((sizes[firsts] == sizes[seconds]) & (digests[firsts] > digests[seconds]))
     shorter, longer = np.where(swap, seconds, firsts), np.where(swap, firsts, seconds)
@@ -71,7 +74,7 @@ def gather_evidence(texts: Texts, firsts: Array, seconds: Array) -> "np.recarray
     evidence["size_shorter"], evidence["size_longer"] = sizes[shorter], sizes[longer]
     evidence["days_apart"] = abs(texts.days[firsts] - texts.days[seconds])
     partners = align(texts.tokens, shorter[order], longer[order])
-    _gather(evidence, order, *partners, *texts.tokens, weights, texts.roles, *texts.titles)
+    _gather(evidence, order, *partners, *texts.tokens, weights, texts.roles, *texts.titles, least_coverage)
     return evidence.view(np.recarray)
 
 
@@ -96,7 +99,7 @@ def _weigh(tokens: Array, offsets: Array, roles: Array) -> tuple[Array, Array, A
 @kernel
 def _gather(
     evidence: Array, order: Array, partners: Array, partner_offsets: Array,
-    tokens: Array, offsets: Array, weights: Array, roles: Array, titles: Array, title_offsets: Array,
+    tokens: Array, offsets: Array, weights: Array, roles: Array, titles: Array, title_offsets: Array, least_coverage: float,
 ) -> None:  # fmt: skip
     for pair in range(len(order)):
         facts = evidence[order[pair]]
@@ -107,9 +110,9 @@ def _gather(
         title_b = titles[title_offsets[longer] : title_offsets[longer + 1]]
         runs = _runs(partners[partner_offsets[pair] : partner_offsets[pair + 1]])
         _coverage(facts, runs, weights[in_a], weights[in_b], roles[in_a])
-        seen = _terms(facts, a, b, roles[in_a], title_a, title_b)
-        _figures(facts, runs, a, b)
-        _swaps(facts, runs, a, b, seen)
+        if facts.shared_shorter >= least_coverage * facts.size_shorter:
+            _figures(facts, runs, a, b)
+            _swaps(facts, runs, a, b, _terms(facts, a, b, roles[in_a], title_a, title_b))
 
 
 @kernel

@@ -16,7 +16,7 @@ from pipeline.match.checks import UNKNOWN, Checks, pair_numbers
 from pipeline.match.index import CROWD, Candidates
 from pipeline.match.verdict import NEAR
 
-SEARCH_SLOTS = 500
+SEARCHES = 32  # At most, as each counts the holders of crowded keys for itself.
 GUESSES = 2  # Rounds in which an article is checked against only its likeliest original.
 FLOOD_RETRIES = 5
 
@@ -78,7 +78,7 @@ class Grouping:
     def _candidates(self, slots: Array) -> tuple[Array, Array, Array]:
         """Distinct pairs, in order of the later article and then of the earlier; and whether each looks alike."""
         catalog = self._catalog
-        parts = np.array_split(slots, -(-len(slots) // SEARCH_SLOTS))
+        parts = np.array_split(slots, min(len(slots) // 200 + 1, SEARCHES))
         searches = self._map(lambda part: catalog.index.search(part, catalog.standing), parts)
         asking, found, alike, flooded = Candidates(*map(np.concatenate, zip(*searches, strict=True)))
         self._flooded[slots], self._flooded[flooded] = False, True

@@ -14,6 +14,8 @@ from pipeline.text.sketch import KEY_LIMIT
 CROWD = 100  # A key that more originals than this hold, such as a footer's, is crowded and casts no votes.
 HEADS = 3  # An article of mostly crowded keys is flooded. It meets only this many earliest holders of each.
 SLOT = np.uint64(0xFFFFFFFF)
+# Where a bucket of keys starts within its run; and a bit, by a key's last five, for each that several slots hold.
+BUCKET = np.dtype([("start", np.uint32), ("shared", np.uint32)])
 
 
 class Standing(NamedTuple):
@@ -38,7 +40,7 @@ class Index:
         self._keys = np.empty(0, np.uint32)
         self._offsets = np.zeros(1, np.int64)
         self._entries = np.empty(0, np.uint64)
-        self._directory = np.empty(0, np.uint32)  # For each run, where each bucket of keys starts within it.
+        self._directory = np.empty(0, BUCKET)
         self._runs = np.empty((0, 4), np.int64)  # First slot, first entry, first bucket, bits of key within a bucket.
         self._sorted_slots = 0
 
@@ -63,7 +65,7 @@ class Index:
         self._entries.resize(len(self._keys), refcheck=False)
         _enter(self._keys, self._offsets, first, self._entries)
         self._entries[start:].sort()
-        shift = 32 - ((len(self._keys) - start) // 8).bit_length()
+        shift = 32 - ((len(self._keys) - start) // 16).bit_length()
         self._directory.resize(buckets + (1 << 32 - shift) + 1, refcheck=False)
         _direct(self._entries[start:], shift, self._directory[buckets:])
         self._runs = np.array([*runs, (first, start, buckets, shift)], np.int64)
@@ -83,11 +85,14 @@ def _enter(keys: Array, offsets: Array, first: int, entries: Array) -> None:
 
 @kernel
 def _direct(entries: Array, shift: int, directory: Array) -> None:
-    directory[:] = 0
-    for entry in entries:
-        directory[(entry >> np.uint64(32) >> np.uint64(shift)) + np.uint64(1)] += 1
-    for bucket in range(1, len(directory)):
-        directory[bucket] += directory[bucket - 1]
+    at, previous = np.uint64(0), -1
+    for bucket in range(len(directory)):
+        start, shared = at, 0
+        while at < len(entries) and signed(entries[at] >> np.uint64(32)) >> shift == bucket:
+            key = signed(entries[at] >> np.uint64(32))
+            shared |= (key == previous) << (key & 31)
+            at, previous = at + np.uint64(1), key
+        directory[bucket].start, directory[bucket].shared = start, shared
 
 
 @kernel
@@ -103,9 +108,9 @@ def _search(
     busy_keys.clear()
     for number, slot in enumerate(slots):
         own = keys[offsets[slot] : offsets[slot + 1]]
-        spans = _look_up(own, entries, directory, runs)
+        held, spans = _look_up(own, entries, directory, runs)
         crowded, met = [np.uint32(0)][:0], 0
-        for at, key in enumerate(own):
+        for at, key in enumerate(held):
             holders = 0
             for run in range(len(runs)):
                 holders += spans[run, at, 1] - spans[run, at, 0]
@@ -148,21 +153,27 @@ def _vote(other: int, votes: Array, voted: Array, met: int) -> int:
 
 
 @kernel
-def _look_up(keys: Array, entries: Array, directory: Array, runs: Array) -> Array:
-    """For each run and key, the first entry that has the key and the entry after the last."""
+def _look_up(keys: Array, entries: Array, directory: Array, runs: Array) -> tuple[Array, Array]:
+    """The keys that other slots may hold. For each run and such key, its first entry and the entry after its last."""
+    if len(runs) == 1:
+        shift, is_shared = runs[0, 3], np.empty(len(keys), np.bool_)
+        for at, key in enumerate(keys):
+            is_shared[at] = directory[np.uint64(key >> shift)].shared >> (key & 31) & 1
+        keys = keys[is_shared]
     spans = np.empty((len(runs), len(keys), 2), np.int64)
     for run in range(len(runs)):
         _, start, first_bucket, shift = runs[run]
         # Two loops, so that the cache misses of one key overlap those of the next.
         for at, key in enumerate(keys):
             bucket = np.uint64(first_bucket + (signed(key) >> shift))
-            spans[run, at, 0], spans[run, at, 1] = start + directory[bucket], start + directory[bucket + np.uint64(1)]
+            spans[run, at, 0] = start + directory[bucket].start
+            spans[run, at, 1] = start + directory[bucket + np.uint64(1)].start
         for at, key in enumerate(keys):
             lowest = np.uint64(key) << np.uint64(32)
             low, high = spans[run, at, 0], spans[run, at, 1]
             spans[run, at, 0] = _first_from(entries, low, high, lowest)
             spans[run, at, 1] = _first_from(entries, low, high, lowest | SLOT)
-    return spans
+    return keys, spans
 
 
 @inline
@@ -210,4 +221,7 @@ def _overlap(a: Array, b: Array) -> tuple[bool, bool]:
         shared += key_a == key_b
         at_a += key_a <= key_b
         at_b += key_b <= key_a
-    return shared >= 0.25 * min(size_a, size_b), 2 * shared >= max(size_a, size_b)
+    # A small sample is a rough guide, so less is asked of it.
+    fewer = int(min(size_a, size_b))
+    enough = shared >= max(0.4 * fewer - 0.7 * fewer**0.5, 0.25 * fewer, min(fewer, 2))
+    return enough, bool(2 * shared >= max(size_a, size_b))

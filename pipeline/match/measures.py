@@ -3,7 +3,7 @@
 import numpy as np
 
 from pipeline import metrics
-from pipeline.arrays import Array
+from pipeline.arrays import Array, Ragged
 from pipeline.jit import kernel
 from pipeline.match.texts import Texts
 from pipeline.text.lexicon import Lexicon
@@ -18,6 +18,8 @@ VECTOR_MEASURES = {
 }
 MEASURES = ("hamming", *VECTOR_MEASURES, "jaccard", "lcs", "edit", "levenshtein")
 
+POINTS, SURROGATES = 0x110000, 0xD800
+
 
 def measure(texts: Texts, firsts: Array, seconds: Array, lexicon: Lexicon, keywords: int) -> dict[str, Array]:
     """Each measure's name, and its value for each pair of rows."""
@@ -28,16 +30,14 @@ def measure(texts: Texts, firsts: Array, seconds: Array, lexicon: Lexicon, keywo
     measures = {"hamming": np.array(list(map(metrics.hamming, simhashes[a].tolist(), simhashes[b].tolist())))}
 
     vectors_a, vectors_b, widths = _line_up(word_sets.values, *wording.vectors(keywords), a, b)
-    measures |= {name: np.zeros(len(a)) for name in VECTOR_MEASURES}
-    for width in np.unique(widths):
+    measures |= {name: function(vectors_a, vectors_b) for name, function in VECTOR_MEASURES.items()}
+    for width in np.unique(widths):  # Padding leaves the other measures as they are, but not this one.
         some = widths == width
-        lined_up = vectors_a[some, :width], vectors_b[some, :width]
-        for name, function in VECTOR_MEASURES.items():
-            measures[name][some] = function(*lined_up)
+        measures["pearson"][some] = metrics.pearson(vectors_a[some, :width], vectors_b[some, :width])
     measures["jaccard"] = metrics.overlap(_common(*word_sets, a, b), word_sets.lengths[a], word_sets.lengths[b])
 
-    letters = texts.letters.take(rows).strings()
-    strings = [letters[row] for row in a.tolist()], [letters[row] for row in b.tolist()]
+    respelt = Ragged(*_respell(*texts.letters, firsts, seconds)).strings()
+    strings = respelt[::2], respelt[1::2]
     lcs, levenshtein = metrics.subsequence_ratios(*strings)
     return measures | {"lcs": lcs, "edit": metrics.edit_ratios(*strings), "levenshtein": levenshtein}
 
@@ -60,6 +60,37 @@ def _line_up(hashes: Array, top: Array, weights: Array, firsts: Array, seconds: 
             width += at == size_a
         widths[pair] = width
     return vectors_a, vectors_b, widths
+
+
+@kernel
+def _respell(letters: Array, offsets: Array, firsts: Array, seconds: Array) -> tuple[Array, Array]:
+    """The texts of each pair, one after the other, in an alphabet of their own in which the same letters match.
+
+    rapidfuzz is twice as fast on code points under 256, so those go to the letters that the two use most.
+    """
+    rows = np.stack((firsts, seconds), 1).ravel()
+    ends = np.zeros(len(rows) + 1, np.int64)
+    ends[1:] = np.cumsum(offsets[rows + 1] - offsets[rows])
+    respelt = np.empty(ends[-1], np.uint32)
+    uses, codes = np.zeros(POINTS, np.uint32), np.zeros(POINTS, np.uint32)
+    for pair in range(len(firsts)):
+        a, b = letters[offsets[firsts[pair]] : offsets[firsts[pair] + 1]], letters[offsets[seconds[pair]] : offsets[seconds[pair] + 1]]
+        for letter in b:
+            uses[letter] += 1
+        code = 2  # 0 and 1 stand for the letters that only one text has, which match nothing.
+        for least in (len(b) // 500 + 2, 1):
+            for letter in a:
+                if (uses[letter] >= least) & (codes[letter] == 0):
+                    codes[letter] = code if code < SURROGATES else code + 0x800
+                    code += 1
+        out_a, out_b = respelt[ends[2 * pair] :], respelt[ends[2 * pair + 1] :]
+        for at in range(len(a)):
+            out_a[at] = codes[a[at]]
+        for at in range(len(b)):
+            out_b[at] = max(codes[b[at]], 1)
+        for letter in b:
+            uses[letter] = codes[letter] = 0
+    return respelt, ends
 
 
 @kernel

@@ -18,14 +18,16 @@ from pipeline.match.texts import Texts
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 KINDS = ("different", "excerpt", "near", "exact")
 DIFFERENT, EXCERPT, NEAR, EXACT = range(4)
+LEAST_COVERAGE = 0.45
 SIMILAR_LENGTH = 0.7  # A text that fills less of the other than this is an excerpt of it.
 
 
 class Pairs:
     """The evidence on many pairs, with the shares that follow from it."""
 
-    def __init__(self, texts: Texts, firsts: Array, seconds: Array) -> None:
-        self.facts = facts = gather_evidence(texts, firsts, seconds)
+    def __init__(self, texts: Texts, firsts: Array, seconds: Array, *, thorough: bool = True) -> None:
+        """Unless it is `thorough`, this stops at the coverage of a pair that shares too little to be linked."""
+        self.facts = facts = gather_evidence(texts, firsts, seconds, 0.0 if thorough else LEAST_COVERAGE)
         self.coverage = _share(facts.shared_shorter, facts.size_shorter)
         self.coverage_of_longer = _share(facts.shared_longer, facts.size_longer)
         self.furniture = _share(facts.shared_furniture, facts.shared_tokens)
@@ -74,7 +76,7 @@ def vetoes(pairs: Pairs) -> dict[str, Array]:
     repeated_swap = (facts.subject_swapped > 0) & (facts.swaps_repeated + pairs.conflicts > 1)
     footer_only = pairs.ends_together & (pairs.own_lead > maximum(25, 0.15 * facts.size_shorter)) & (facts.skipped < 3)
     return {
-        "too little is shared": pairs.coverage < 0.45,
+        "too little is shared": facts.shared_shorter < LEAST_COVERAGE * maximum(facts.size_shorter, 1e-9),
         "only the footer is shared": footer_only & ~(titled & (pairs.titles_met.max(0) > 0.5)),
         "the same wording carries other figures": (pairs.conflicts >= 3)
         & (3 * pairs.conflicts > facts.figures_agreeing),

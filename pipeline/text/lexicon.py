@@ -15,20 +15,22 @@ from pipeline.arrays import Array, Ragged
 from pipeline.jit import kernel
 from pipeline.text.cache import cached_tables
 from pipeline.text.clean import clean
+from pipeline.text.segment import UNKNOWN, Trie
 from pipeline.text.terms import STOP_WORD, idf_table
-
-NODE = np.dtype([("parent", np.uint32), ("base", np.uint32), ("weight", np.float64)])
 
 
 class Lexicon(NamedTuple):
-    """A double-array trie: the child of node `n` by a character is `nodes[n].base + codes[character]`, provided
-    that its parent is `n`. A word's first character leads to the node numbered by its code. A node's weight is
-    its word's log-probability, or minus infinity if it is only a prefix. Node 0 stands for unknown characters.
-    """
+    """The arrays of a `Trie`, and a table of IDF by word."""
 
     codes: Array
-    nodes: Array
+    parents: Array
+    bases: Array
+    weights: Array
     idf: Array
+
+    @property
+    def trie(self) -> Trie:
+        return Trie(self.codes, self.parents, self.bases, self.weights)
 
 
 @cache
@@ -57,25 +59,26 @@ def _import_jieba() -> tuple[Any, Path, set[str]]:
     return jieba, Path(jieba.__file__).parent / "analyse" / "idf.txt", jieba.analyse.TFIDF.STOP_WORDS
 
 
-def _trie(frequencies: dict[str, int], total: int) -> tuple[Array, Array]:
+def _trie(frequencies: dict[str, int], total: int) -> Trie:
     # Common characters get low codes, which packs the busy nodes close together.
     characters = sorted(set("".join(frequencies)), key=lambda character: (-frequencies.get(character, 0), character))
-    codes = np.zeros(sys.maxunicode + 1, np.uint32)
-    codes[Ragged.from_strings(characters).values] = np.arange(1, len(characters) + 1)
+    roots = ["", "\0", *characters]  # The dead end, and `UNKNOWN`.
+    codes = np.full(sys.maxunicode + 1, UNKNOWN, np.uint32)
+    codes[Ragged.from_strings(characters).values] = np.arange(UNKNOWN + 1, len(roots))
 
-    prefixes = ["", *characters, *sorted(sorted(prefix for prefix in frequencies if len(prefix) > 1), key=len)]
+    prefixes = [*roots, *sorted(sorted(prefix for prefix in frequencies if len(prefix) > 1), key=len)]
     number = {prefix: place for place, prefix in enumerate(prefixes)}
     parents = np.array([number[prefix[:-1]] for prefix in prefixes])
     last_codes = codes[[ord(prefix[-1:] or "\0") for prefix in prefixes]]
-    places, bases = _place(parents, last_codes, len(characters) + 1)
+    places, bases = _place(parents, last_codes, len(roots))
 
-    nodes = np.zeros(places.max() + len(characters) + 1, NODE)
-    nodes["parent"] = len(nodes)
-    nodes["parent"][places[parents > 0]] = places[parents[parents > 0]]
-    nodes["base"][places] = bases
-    counts = [1, *(frequencies.get(prefix) for prefix in prefixes[1:])]
-    nodes["weight"][places] = [math.log(count) - math.log(total) if count else -math.inf for count in counts]
-    return codes, nodes
+    size = places.max() + len(roots)
+    trie = Trie(codes, np.full(size, size, np.uint32), np.zeros(size, np.uint32), np.zeros(size))
+    trie.parents[places[parents > 0]] = places[parents[parents > 0]]
+    trie.bases[places] = bases
+    counts = [0, 1, *(frequencies.get(prefix) for prefix in prefixes[2:])]
+    trie.weights[places] = [math.log(count) - math.log(total) if count else -math.inf for count in counts]
+    return trie
 
 
 @kernel

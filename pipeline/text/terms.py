@@ -8,6 +8,8 @@ from pipeline.text.segment import Words
 
 IDF_ENTRY = np.dtype([("hash", np.uint64), ("idf", np.float64)])
 STOP_WORD = -1.0
+VOTE_SCALE = 256
+PRIME = np.uint64(1_000_003)
 
 
 def string_hash(word: str) -> int:
@@ -19,7 +21,8 @@ def idf_table(idf: dict[str, float], unlisted: float) -> Array:
     """An open-addressed table by word hash, whose empty entries hold the IDF of unlisted words."""
     table = np.zeros(1 << (3 * len(idf)).bit_length(), IDF_ENTRY)
     table["idf"] = unlisted
-    _fill(table, _string_hashes(*Ragged.from_strings(list(idf))), np.array(list(idf.values())))
+    words = sorted(idf, key=idf.__getitem__)  # Common words first, so that they are found at the first try.
+    _fill(table, _string_hashes(*Ragged.from_strings(words)), np.array([idf[word] for word in words]))
     return table
 
 
@@ -35,7 +38,7 @@ def _weigh(points: Array, starts: Array, lengths: Array, table: Array) -> tuple[
         hashes[word] = _mix(_string_hash(points, starts[word], lengths[word]))
     for word in range(len(starts)):
         idf = table[_entry(table, hashes[word])].idf
-        idfs[word] = idf if lengths[word] > 1 else min(idf, 0.0)
+        idfs[word] = min(idf, idf * (lengths[word] > 1))
     return hashes, idfs
 
 
@@ -43,16 +46,28 @@ def _weigh(points: Array, starts: Array, lengths: Array, table: Array) -> tuple[
 def simhashes(hashes: Array, idfs: Array, offsets: Array) -> Array:
     """One SimHash a text. Each use of a term votes with its IDF, which adds up to one vote with its TF-IDF."""
     results = np.zeros(len(offsets) - 1, np.uint64)
-    votes = np.empty(64, np.float64)
     for row in range(len(results)):
-        votes[:] = 0
-        for word in range(offsets[row], offsets[row + 1]):
-            bits, weight = hashes[word], max(idfs[word], 0.0)
-            for bit in range(len(votes)):
-                votes[bit] += weight if bits >> np.uint64(bit) & np.uint64(1) else -weight
+        words = offsets[row + 1] - offsets[row]
+        # Whole numbers, so that the order of the words cannot matter; in 32 bits, which the processor adds by eights.
+        halves, votes = np.empty((2, words + 1), np.uint32), np.empty(words + 1, np.uint32)
+        terms, total = np.uint64(0), 0
+        for word in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
+            vote = int(max(idfs[word], 0.0) * VOTE_SCALE)
+            halves[0, terms], halves[1, terms], votes[terms] = hashes[word], hashes[word] >> np.uint64(32), vote
+            terms += np.uint64(vote > 0)
+            total += vote
         for bit in range(64):
-            results[row] |= np.uint64(votes[bit] > 0) << np.uint64(bit)
+            ayes = _votes_for(halves[bit // 32], np.uint32(1 << bit % 32), votes[:terms])
+            results[row] |= np.uint64(2 * ayes > total) << np.uint64(bit)
     return results
+
+
+@kernel
+def _votes_for(hashes: Array, mask: np.uint32, votes: Array) -> int:
+    ayes = np.uint32(0)
+    for term in range(len(votes)):
+        ayes = np.uint32(ayes + votes[term] * (np.uint32(hashes[term] & mask) != 0))
+    return int(ayes)
 
 
 @kernel
@@ -126,9 +141,12 @@ def _entry(table: Array, mixed: np.uint64) -> np.uint64:
 
 @inline
 def _string_hash(points: Array, start: int, length: int) -> np.uint64:
-    value = np.uint64(points[start]) << np.uint64(7)
-    for at in range(start, start + length):
-        value = value * np.uint64(1_000_003) ^ np.uint64(points[np.uint64(at)])
+    # Most words have one or two characters, and which is hard to predict, so those take no branch.
+    first, is_longer = np.uint64(points[start]), np.uint64(length > 1)
+    value = (first << np.uint64(7)) * PRIME ^ first
+    value += is_longer * ((value * PRIME ^ points[np.uint64(start) + is_longer]) - value)
+    for at in range(start + 2, start + length):
+        value = value * PRIME ^ np.uint64(points[np.uint64(at)])
     return value ^ np.uint64(length)
 
 

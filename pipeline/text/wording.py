@@ -11,7 +11,7 @@ from pipeline.text.segment import segment
 class Wording:
     def __init__(self, cleaned: Ragged, lexicon: Lexicon) -> None:
         self._points = cleaned.values
-        self._words = segment(cleaned, lexicon.codes, lexicon.nodes)
+        self._words = segment(cleaned, lexicon.trie)
         self._hashes, self._idfs = terms.weigh(cleaned, self._words, lexicon.idf)
 
     def simhashes(self) -> Array:

@@ -1,5 +1,6 @@
 """An article, as the rest of the package sees it."""
 
+import re
 from datetime import datetime
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -15,6 +16,11 @@ class Article(NamedTuple):
     content: str
     title: str = ""
     published_at: datetime | None = None
+
+    @property
+    def heading(self) -> str:
+        """The title or, failing that, the opening words."""
+        return " ".join(self.title.split()) or " ".join(re.sub("<[^>]*>?", " ", self.content[:2000]).split())[:40]
 
 
 class Status(StrEnum):

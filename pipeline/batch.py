@@ -4,7 +4,6 @@ import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime
 
 from pipeline.article import Status
 from pipeline.db import results as stored
@@ -12,8 +11,8 @@ from pipeline.db.connection import Connection, Database, borrow
 from pipeline.db.marks import read_marks, save_mark
 from pipeline.db.ranges import Range
 from pipeline.db.results import Results
-from pipeline.db.runs import Run, close_abandoned, note_check
-from pipeline.db.schema import State, Tables, prepare, read_state, take_turn
+from pipeline.db.runs import Run, close_abandoned, note_failure, note_success
+from pipeline.db.schema import State, Tables, prepare, read_state, require_source, take_turn
 from pipeline.db.source import Source, id_text
 from pipeline.errors import DedupError, without_passwords
 from pipeline.match.catalog import Catalog
@@ -53,7 +52,7 @@ class Batch:
         *,
         rebuild: bool = False,
         mark: Mark | None = None,
-        due_at: datetime | None = None,
+        next_due_in: int | None = None,
     ) -> Run:
         run = Run()
         try:
@@ -64,7 +63,13 @@ class Batch:
                     source = Source.find(connection, self._settings)
                     state = prepare(connection, tables, source, self._recipe.record(source), rebuild)
                     close_abandoned(connection, tables)
-                    job = Job(self._database, replace(source, salt=state.salt), stored.keyed(tables), self._recipe, RecentArticles())
+                    job = Job(
+                        self._database,
+                        source.salted(state.salt),
+                        stored.keyed(tables),
+                        self._recipe,
+                        RecentArticles(),
+                    )
                     work = _Pass(connection, tables, state, job, workers, run, self._progress)
                     work.catalog = self._kept.pop((state.salt, state.generation), None)
                     self._kept.clear()
@@ -72,7 +77,7 @@ class Batch:
                     work.settle(mark)
                     if work.catalog:
                         self._kept[state.salt, work.generation] = work.catalog
-                    note_check(connection, tables, due_at)
+                    note_success(connection, tables, next_due_in)
         except BaseException as error:
             was_stopped = isinstance(error, KeyboardInterrupt)
             if run.outcome != "ok" and (run.run_id or not (was_stopped or mark)):
@@ -83,14 +88,18 @@ class Batch:
             raise
         return run
 
+    def rule(self, mark: Mark) -> None:
+        """Stores a ruling and applies it, in a pass that makes sure of having read the two articles."""
+        self.run(lambda connection, job: job.source.keyed.around(connection, mark[:2]), mark=mark)
+
     def _record_failure(self, connection: Connection) -> None:
         """Stores the last failure, now or when the server is back, provided that the tables are this source's."""
         if self._unrecorded:
             tables = Tables.named(connection, self._settings.prefix)
             state = read_state(connection, tables)
-            is_ours = state and state.source == Source.full_name(connection, self._settings.table)
-            if is_ours and "runs" in tables.existing(connection):
-                self._unrecorded.save(connection, tables)
+            if state and "runs" in tables.existing(connection):
+                require_source(connection, tables, state, self._settings.table)
+                note_failure(connection, tables, self._unrecorded)
             self._unrecorded = None
 
 
@@ -149,6 +158,7 @@ class _Pass:
         checks = Checks(catalog, self._check_all)
         outcome = settle(catalog, checks, marks, self._workers.local.map)
         run.pairs_checked, run.links_written, run.capped = len(checks), len(outcome.links), outcome.capped
+        run.counts = outcome.counts
         with connection.transaction():
             self._results.settle(outcome, self.generation)
             if mark:

@@ -7,14 +7,15 @@ import json
 import lzma
 import re
 import sys
-import zlib
 from collections.abc import Callable, Iterator, Mapping
 from datetime import datetime
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
+from pipeline.article import MOST_BYTES
 from pipeline.dates import parse_date
+from pipeline.decoding import read_text, reading
 from pipeline.errors import DedupError
 
 OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
@@ -34,24 +35,22 @@ class Record(NamedTuple):
     place: str  # The file and line, for messages.
 
 
-def read_records(path: Path, names: Mapping[str, str] | None = None, encoding: str = "utf-8") -> Iterator[Record]:
+def read_records(path: Path, names: Mapping[str, str | None] | None = None, encoding: str = "") -> Iterator[Record]:
     """The articles in a file. `names` gives the fields that the file calls by other names."""
-    names = {field: _plain((names or {}).get(field) or field) for field in FIELDS}
+    spelt = {field: _plain((names or {}).get(field) or field) for field in FIELDS}
     opener = OPENERS.get(path.suffix.lower(), open)
     inner = path if opener is open else path.with_suffix("")
     reader = _READERS.get(inner.suffix.lower())
     if not reader:
         raise DedupError(f"Cannot tell the format of {path}. Give it one of the endings {', '.join(_READERS)}.")
-    try:
-        with opener(path, "rt", encoding="utf-8-sig" if encoding == "utf-8" else encoding, newline="") as file:
-            for place, fields in reader(file, path, names["content"]):
-                yield _record({field: fields.get(name, fields.get(field)) for field, name in names.items()}, place)
-    except UnicodeError:
-        raise DedupError(
-            f"{path} is not {encoding} text. Save it as UTF-8, or name its --encoding, such as gbk."
-        ) from None
-    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-        raise DedupError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
+    with reading(path, encoding) as codec, opener(path, "rt", encoding=codec, newline="") as file:
+        for place, fields in reader(file, path, spelt["content"]):
+            yield _record({field: fields.get(name, fields.get(field)) for field, name in spelt.items()}, place)
+
+
+def read_body(path: str, encoding: str | None) -> str:
+    """One article's text or HTML. Of a file that is too large, only enough is read to tell so."""
+    return read_text(path, encoding or "", MOST_BYTES + 1)
 
 
 def _json_lines(file: IO[str], path: Path, content: str) -> Fields:

@@ -35,7 +35,7 @@ def announce_first_use() -> None:
     )
 
 
-class _Announcer(event.Listener):
+class _Announcer(event.Listener):  # type: ignore[misc]
     def on_start(self, started: Any) -> None:
         if started.data["dispatcher"].py_func.__module__.startswith("pipeline."):
             announce_first_use()

@@ -66,7 +66,7 @@ def tanimoto(a: ArrayLike, b: ArrayLike) -> Any:
 def jaccard(a: Iterable[Hashable], b: Iterable[Hashable]) -> Any:
     """On sets. Two texts are compared by their sets of words."""
     if isinstance(a, str) and isinstance(b, str):
-        from pipeline.api import words
+        from pipeline.text.public import words
 
         a, b = words(a), words(b)
     a, b = (items if isinstance(items, set | frozenset) else set(items) for items in (a, b))
@@ -109,6 +109,12 @@ def edit_ratios(a: Sequence[str], b: Sequence[str]) -> Any:
 
 def hamming(a: int, b: int) -> int:
     return ((int(a) ^ int(b)) % (1 << 64)).bit_count()
+
+
+def string_hash(word: str) -> int:
+    from pipeline.text import terms
+
+    return terms.string_hash(word)
 
 
 def _mapping(values: Keyed) -> Mapping[Any, float]:

@@ -1,10 +1,13 @@
 """The settings that shape the results, which are stored with them so that a change cannot go unnoticed."""
 
 import hashlib
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from pipeline.db.source import Source
-from pipeline.settings import Settings, read_text
+from pipeline.decoding import read_optional
+from pipeline.settings import Settings
+
+if TYPE_CHECKING:
+    from pipeline.db.source import Source
 
 METHOD = 1  # Goes up with any change to fingerprints or verdicts.
 
@@ -17,10 +20,10 @@ class Recipe(NamedTuple):
 
     @classmethod
     def of(cls, settings: Settings) -> "Recipe":
-        lists = (read_text(path) if path else "" for path in (settings.user_dictionary, settings.stop_words))
+        lists = read_optional(settings.user_dictionary), read_optional(settings.stop_words)
         return cls(settings.threshold, settings.keywords, *lists)
 
-    def record(self, source: Source) -> dict[str, Any]:
+    def record(self, source: "Source") -> dict[str, Any]:
         names = ("id_column", "content_column", "title_column", "date_column")
         return {
             "method": METHOD,

@@ -3,12 +3,14 @@
 import os
 import re
 import tomllib
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta
 
+from pipeline.decoding import read_text
 from pipeline.errors import DedupError, suggestion
 
 VARIABLE_PREFIX = "GATHER_DEDUP_"
@@ -48,8 +50,15 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
         return self.threads or available or 1
 
 
+_TYPES = {field.name: field.type for field in msgspec.structs.fields(Settings)}
+
+
 def load_settings(config: str | Path | None = None, **flags: Any) -> Settings:
     """The settings in force. A flag of `None` counts as not given."""
+    return Settings(**given_settings(config, **flags))
+
+
+def given_settings(config: str | Path | None = None, **flags: Any) -> dict[str, Any]:
     variables = {
         name.removeprefix(VARIABLE_PREFIX).lower(): value
         for name, value in os.environ.items()
@@ -57,40 +66,35 @@ def load_settings(config: str | Path | None = None, **flags: Any) -> Settings:
     }
     named_config = variables.pop("config", None)
     config = config or named_config
-    layers = [
-        (_read_config(Path(config)) if config else {}, lambda name: f"{name} in {config}"),
-        (variables, lambda name: VARIABLE_PREFIX + name.upper()),
-        (
-            {name: value for name, value in flags.items() if value is not None},
-            lambda name: f"--{name}".replace("_", "-"),
-        ),
-    ]
-    types = {field.name: field.type for field in msgspec.structs.fields(Settings)}
     values: dict[str, Any] = {}
-    for layer, spell in layers:
-        if layer.get("every") and layer.get("cron"):
-            raise DedupError(f"Both {spell('every')} and {spell('cron')} are set. Keep one.")
+    for layer in (
+        checked(_read_config(Path(config)) if config else {}, lambda name: f"{name} in {config}"),
+        checked(variables, lambda name: VARIABLE_PREFIX + name.upper()),
+        checked(flags, lambda name: f"--{name}".replace("_", "-")),
+    ):
         if layer.get("every"):
             values.pop("cron", None)
-        for name, value in layer.items():
-            if name not in types:
-                hint = suggestion(name, types) or f" The settings are {', '.join(types)}."
-                raise DedupError(f"Unknown setting {spell(name)}.{hint}")
-            try:
-                values[name] = msgspec.convert(value, types[name], strict=False)
-            except msgspec.ValidationError as error:
-                raise DedupError(f"The value of {spell(name)} will not do. {error}.".replace(" | null", "")) from None
-    return Settings(**values)
+        values |= layer
+    return values
 
 
-def read_text(path: str | Path) -> str:
-    """A file that the user named."""
-    try:
-        return Path(path).expanduser().read_text("utf-8-sig")
-    except OSError as error:
-        raise DedupError(f"Cannot read {path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise DedupError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+def checked(given: Mapping[str, Any], spell: Callable[[str], str] = str) -> dict[str, Any]:
+    """Each value in the type of its setting. `spell` names a setting as the user wrote it."""
+    if given.get("every") and given.get("cron"):
+        raise DedupError(f"Both {spell('every')} and {spell('cron')} are set. Keep one.")
+    values = {}
+    for name, value in given.items():
+        if name not in _TYPES:
+            hint = suggestion(name, _TYPES) or f" The settings are {', '.join(_TYPES)}."
+            raise DedupError(f"Unknown setting {spell(name)}.{hint}")
+        try:
+            if value is not None:
+                values[name] = msgspec.convert(
+                    str(value) if isinstance(value, Path) else value, _TYPES[name], strict=False
+                )
+        except msgspec.ValidationError as error:
+            raise DedupError(f"The value of {spell(name)} will not do. {error}.".replace(" | null", "")) from None
+    return values
 
 
 def _read_config(path: Path) -> dict[str, Any]:

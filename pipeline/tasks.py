@@ -71,7 +71,9 @@ def check_pairs(job: Job, parcel: Parcel) -> Findings:
             yield [row.article for row in page]
 
     with borrow(job.database) as connection:
-        texts = Texts.prepare(articles(job.source.pages_of(connection, [key for key in parcel.ids if key not in recent])))
+        texts = Texts.prepare(
+            articles(job.source.pages_of(connection, [key for key in parcel.ids if key not in recent]))
+        )
     rows = np.array([rows_by_id.get(key, 0) for key in parcel.ids])
     laters, earliers = rows[parcel.laters], rows[parcel.earliers]
     pairs = Pairs(texts, laters, earliers, thorough=False)

@@ -12,8 +12,9 @@ CREATE TABLE IF NOT EXISTS {state} (
     generation BIGINT NOT NULL DEFAULT 0,  -- The last pass that began to write.
     settled BIGINT NOT NULL DEFAULT 0,     -- The last that finished. Articles of a later generation await grouping.
     counts TEXT,
-    checked_at DATETIME(3),
-    due_at DATETIME(3)
+    checked_at DATETIME(3),                -- When a pass last succeeded, whether or not it found work.
+    failure TEXT,                          -- What has gone wrong since.
+    due_at DATETIME(3)                     -- When a daemon will have made its next pass.
 ) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
 
 CREATE TABLE IF NOT EXISTS {articles} (

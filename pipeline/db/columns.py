@@ -1,6 +1,5 @@
 """Looks at the source table, and either describes how to read it or says what must change first."""
 
-import codecs
 import re
 from typing import NamedTuple
 
@@ -137,16 +136,6 @@ def require_readable(settings: Settings, columns: Columns, indexed: dict[str, bo
                 f"Column {column.name} is {'binary' if column.is_bytes else 'latin1'}, which does not say how its "
                 "text is encoded. Say so with --encoding utf-8, --encoding gbk or --encoding latin1."
             )
-
-
-def codec_name(encoding: str) -> str:
-    """Python's name for an encoding, widened to what MySQL and real files mean by it."""
-    try:
-        name = codecs.lookup(re.sub(r"(?i)mb[34]$", "", encoding)).name
-        b"a".decode(name, "ignore")
-    except LookupError:
-        raise DedupError(f"Unknown encoding {encoding}. Usual ones are utf-8, gbk, big5 and latin1.") from None
-    return {"iso8859-1": "cp1252", "gbk": "gb18030", "gb2312": "gb18030"}.get(name, name)
 
 
 def add_key(table: str, name: str) -> str:

@@ -21,8 +21,8 @@ from pipeline.errors import DatabaseError, DedupError
 Row = tuple[Any, ...]
 
 SESSION = (
-    "SET time_zone = '+00:00', sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', sql_safe_updates = 0, "
-    "sql_select_limit = 18446744073709551615, wait_timeout = 3600, net_write_timeout = 600"
+    "SET time_zone = '+00:00', sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION', "
+    "sql_safe_updates = 0, sql_select_limit = 18446744073709551615, wait_timeout = 3600, net_write_timeout = 600"
 )
 SILENCE_SECONDS = 3600  # A server that says nothing for this long is taken to be gone.
 IDS_PER_STATEMENT = 500
@@ -66,10 +66,14 @@ class Database:
             ssl_ca=ssl_ca,
         )
 
+    @property
+    def url(self) -> str:
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        user, name = (re.sub("[%:/?@]", lambda sign: f"%{ord(sign[0]):X}", part) for part in (self.user, self.name))
+        return f"mysql://{user}@{host}:{self.port}/{name}"
+
     def __str__(self) -> str:
-        if self.socket:
-            return f"database {self.name} on the embedded MySQL"
-        return f"mysql://{self.user}@{f'[{self.host}]' if ':' in self.host else self.host}:{self.port}/{self.name}"
+        return f"database {self.name} on the embedded MySQL" if self.socket else self.url
 
 
 class Connection:

@@ -1,11 +1,12 @@
 """From settings to the database that they name."""
 
 import logging
+import secrets
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from pipeline.db.connection import Database, close_idle
+from pipeline.db.connection import Connection, Database, close_idle
 from pipeline.errors import DedupError
 from pipeline.settings import Settings
 
@@ -25,3 +26,14 @@ def open_database(settings: Settings, embedded_name: str = "gather") -> Iterator
             logging.getLogger(__name__).info("Using %s, in %s.", database, data_folder())
         stack.callback(close_idle, database)
         yield database
+
+
+@contextmanager
+def scratch_database() -> Iterator[Database]:
+    """A new database on the embedded server, dropped when the block ends."""
+    with open_database(Settings(), f"demo_{secrets.token_hex(4)}") as database:
+        try:
+            yield database
+        finally:
+            with Connection(database) as connection:
+                connection.rows(f"DROP DATABASE {database.name}")

@@ -1,6 +1,6 @@
 """Stretches of ids: the unit in which the source and the results are compared, and work is handed out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from pipeline.db.connection import Connection
@@ -40,18 +40,27 @@ class Keyed(NamedTuple):
                 return
             low = high
 
+    def around(self, connection: Connection, keys: Iterable[Any]) -> Iterator[Range]:
+        """For each key, the range from just after the one before it."""
+        for key in set(keys):
+            sql = f"SELECT {self.key} FROM {self.table} WHERE {self.key} < %s ORDER BY 1 DESC LIMIT 1"
+            yield Range(connection.value(sql, key), key)
+
     def key_from_end(self, connection: Connection, skip: int = 0) -> Any:
         return connection.value(f"SELECT {self.key} FROM {self.table} ORDER BY {self.key} DESC LIMIT 1 OFFSET {skip}")
 
-    def size(self, connection: Connection, span: Range) -> int:
+    def size(self, connection: Connection, span: Range, most: int) -> int:
         source, arguments = self.within(span)
-        return int(connection.value(f"SELECT COUNT(*) {source}", *arguments))
+        return int(connection.value(f"SELECT COUNT(*) FROM (SELECT 1 {source} LIMIT {most}) counted", *arguments))
 
-    def total(self, connection: Connection, span: Range, *, keys_only: bool = False) -> tuple[Any, ...]:
+    def keys(self, connection: Connection) -> tuple[Any, ...]:
+        """A total that changes when a row is inserted or deleted anywhere."""
+        return self._replace(checksum=f"CRC32({self.key})").total(connection, Range())
+
+    def total(self, connection: Connection, span: Range) -> tuple[Any, ...]:
         """A count and a sum, worked out on the server, that change when any row in the range does."""
         source, arguments = self.within(span)
-        summed = f"CRC32({self.key})" if keys_only else self.checksum
-        return connection.rows(f"SELECT COUNT(*), SUM({summed}) {source}", *arguments)[0]
+        return connection.rows(f"SELECT COUNT(*), SUM({self.checksum}) {source}", *arguments)[0]
 
     def checksums(self, connection: Connection, span: Range) -> dict[Any, int]:
         source, arguments = self.within(span)

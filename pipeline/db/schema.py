@@ -93,13 +93,9 @@ def prepare(connection: Connection, tables: Tables, source: Source, settings: di
     """Brings the tables to the present schema, or refuses them. A crash at any step leaves them fit to try again."""
     key_type = source.columns.id.definition
     state = read_state(connection, tables) or _claim(connection, tables, source, settings)
-    if state.source != source.name:
-        raise DedupError(
-            f"The tables {tables} hold the results for {state.source}. Give {source.name} its own with another "
-            "--prefix, or name that table with --table."
-        )
+    require_source(connection, tables, state, source.name)
     if not rebuild:
-        require_same(tables, state.settings | {"id type": state.key_type}, settings | {"id type": key_type})
+        _require_same(tables, state.settings | {"id type": state.key_type}, settings | {"id type": key_type})
     if key_type != state.key_type:
         connection.rows(f"DROP TABLE IF EXISTS {tables['links']}, {tables['sizes']}, {tables['articles']}")
     is_whole = len(tables.existing(connection)) == len(NAMES)
@@ -116,7 +112,20 @@ def prepare(connection: Connection, tables: Tables, source: Source, settings: di
     return state
 
 
-def require_same(tables: Tables, stored: dict[str, Any], wanted: dict[str, Any]) -> None:
+def require_source(connection: Connection, tables: Tables, state: State, table: str) -> None:
+    if state.source != _source_name(connection, tables, table):
+        raise DedupError(
+            f"The tables {tables} hold the results for {state.source}. Give {table} its own with another --prefix, "
+            f"or name {state.source} with --table."
+        )
+
+
+def _source_name(connection: Connection, tables: Tables, table: str) -> str:
+    """Without its schema if that is the results' own, so that a database can be restored under another name."""
+    return ".".join(split_name(connection, table)).removeprefix(f"{tables.schema}.")
+
+
+def _require_same(tables: Tables, stored: dict[str, Any], wanted: dict[str, Any]) -> None:
     changes = [
         f"{name} was {stored.get(name) or 'unset'} and is now {value or 'unset'}"
         for name, value in wanted.items()
@@ -135,7 +144,7 @@ def _claim(connection: Connection, tables: Tables, source: Source, settings: dic
             f"Database {tables.schema} already has {', '.join(taken)}, but no record that gather-dedup made them. "
             "Choose another --prefix, or drop them."
         )
-    state = State(0, source.name, source.columns.id.definition, settings, 0, 0, 0)
+    state = State(0, _source_name(connection, tables, source.name), source.columns.id.definition, settings, 0, 0, 0)
     connection.rows(_statements(MIGRATIONS[0].read_text("utf-8"), tables, state.key_type)[0])
     _save(connection, tables, state)
     return state

@@ -1,7 +1,7 @@
 """Reads the crawler's table, with plain SELECTs that take no row locks."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from pipeline.article import MOST_BYTES, MOST_TITLE, Article, Status
@@ -10,7 +10,6 @@ from pipeline.db.columns import (
     Column,
     Columns,
     add_key,
-    codec_name,
     find_columns,
     indexed_columns,
     require_readable,
@@ -18,6 +17,7 @@ from pipeline.db.columns import (
 )
 from pipeline.db.connection import IDS_PER_STATEMENT, Connection, Row, batches, batches_by_size, quote
 from pipeline.db.ranges import Keyed, Range
+from pipeline.decoding import codec_name
 from pipeline.errors import DedupError
 from pipeline.settings import Settings
 
@@ -46,12 +46,13 @@ class Source:
     def find(cls, connection: Connection, settings: Settings) -> "Source":
         columns, indexed = find_columns(connection, settings), indexed_columns(connection, settings.table)
         require_readable(settings, columns, indexed)
-        encoding, is_unique = codec_name(settings.encoding or "utf-8"), bool(indexed and indexed[columns.id.name])
+        is_hidden = any(column and column.hides_encoding for column in (columns.content, columns.title))
+        encoding = codec_name(settings.encoding) if is_hidden else ""
+        is_unique = bool(indexed and indexed[columns.id.name])
         return cls(*split_name(connection, settings.table), columns, encoding, is_unique)
 
-    @staticmethod
-    def full_name(connection: Connection, table: str) -> str:
-        return ".".join(split_name(connection, table))
+    def salted(self, salt: int) -> "Source":
+        return replace(self, salt=salt)
 
     @property
     def name(self) -> str:
@@ -119,7 +120,7 @@ class Source:
             f"LEFT({_text(title)}, {MOST_TITLE})" if title else "NULL",
             f"LEFT({_text(date)}, 100)" if date else "NULL",
         )
-        codecs = [self.encoding if column and column.hides_encoding else "utf-8" for column in (content, title, date)]
+        codecs = [(column and column.hides_encoding and self.encoding) or "utf-8" for column in (content, title, date)]
         with connection.stream(f"SELECT {', '.join(selected)} {source}", *arguments, decode=False) as rows:
             for page in batches_by_size(rows.fetchall_unbuffered(), lambda row: len(row[3] or b""), PAGE_BYTES):
                 yield [_source_row(row, *codecs) for row in page]

@@ -75,7 +75,7 @@ class Catalog:
             slot, joined = self.slots.get(copy), self.slots.get(original)
             if slot is not None and (joined is None or joined in changed):
                 self.unsettled.append(slot)
-            elif slot is not None:
+            elif slot is not None and joined is not None:
                 self.originals[slot] = joined
 
     def sort(self) -> None:

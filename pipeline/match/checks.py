@@ -55,9 +55,10 @@ class Checks:
 
     def check(self, laters: Array, earliers: Array) -> None:
         pairs, kinds, links = self._run(laters, earliers, measure_all=False)
-        pairs, kinds = np.concatenate([self._pairs, *pairs]), np.concatenate([self._kinds, *kinds])
-        order = np.argsort(pairs)
-        self._pairs, self._kinds, self.links = pairs[order], kinds[order], np.concatenate([self.links, *links])
+        known = np.concatenate([self._pairs, *pairs])
+        order = np.argsort(known)
+        self._pairs, self._kinds = known[order], np.concatenate([self._kinds, *kinds])[order]
+        self.links = np.concatenate([self.links, *links])
 
     def measure(self, laters: Array, earliers: Array) -> Array:
         """A link for each pair, whatever the verdict."""
@@ -82,7 +83,7 @@ class Checks:
 
 
 def pair_numbers(laters: Array, earliers: Array) -> Array:
-    return laters.astype(np.int64) << 32 | earliers
+    return np.asarray(laters.astype(np.int64) << 32 | earliers)
 
 
 def _share_out(laters: Array, earliers: Array, sizes_of: Callable[[Array], Array]) -> list[Array]:

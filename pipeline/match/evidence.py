@@ -99,7 +99,8 @@ def _weigh(tokens: Array, offsets: Array, roles: Array) -> tuple[Array, Array, A
 @kernel
 def _gather(
     evidence: Array, order: Array, partners: Array, partner_offsets: Array,
-    tokens: Array, offsets: Array, weights: Array, roles: Array, titles: Array, title_offsets: Array, least_coverage: float,
+    tokens: Array, offsets: Array, weights: Array, roles: Array, titles: Array, title_offsets: Array,
+    least_coverage: float,
 ) -> None:  # fmt: skip
     for pair in range(len(order)):
         facts = evidence[order[pair]]

@@ -73,7 +73,7 @@ class Grouping:
         rivals = laters[(originals[laters] == laters) & (originals[earliers] == earliers) & ~self.relinked[laters]]
         members = np.flatnonzero(np.isin(originals, rivals)) if len(rivals) else rivals
         _, group, sizes = np.unique(originals[members], return_inverse=True, return_counts=True)
-        return members[(sizes[group] > CROWD // 10) & (originals[members] != members)]
+        return np.asarray(members[(sizes[group] > CROWD // 10) & (originals[members] != members)])
 
     def _candidates(self, slots: Array) -> tuple[Array, Array, Array]:
         """Distinct pairs, in order of the later article and then of the earlier; and whether each looks alike."""

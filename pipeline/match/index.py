@@ -3,7 +3,7 @@
 Whether two sketches overlap enough depends on those two alone. The index only saves trying every pair.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -75,6 +75,19 @@ class Index:
         tables = self._keys, self._offsets, self._entries, self._directory, self._runs
         return Candidates(*_search(slots, *tables, *standing))
 
+    def probe(self, sketch: Ragged, standing: Standing) -> Array:
+        """The slots that an outside text may resemble. Every slot must stand as an original."""
+        self.add(sketch)
+        try:
+            return self.search(np.array([len(self._offsets) - 2]), standing).found
+        finally:
+            self._offsets.resize(len(self._offsets) - 1, refcheck=False)
+            self._keys.resize(self._offsets[-1], refcheck=False)
+
+
+def are_candidates(a: bytes, b: bytes) -> bool:
+    return _overlap(np.frombuffer(a, "<u4").copy(), np.frombuffer(b, "<u4").copy())[0]
+
 
 @kernel
 def _enter(keys: Array, offsets: Array, first: int, entries: Array) -> None:
@@ -104,11 +117,12 @@ def _search(
     pairs = [(0, 0, 0)][:0]
     flooded = np.zeros(len(slots), np.bool_)
     votes, voted = np.zeros(len(originals), np.int32), np.empty(len(originals) + 1, np.int64)
-    busy_keys = {np.uint32(0): voted}  # The originals among the holders of each key that has many.
+    busy_keys: dict[Any, Any] = {np.uint32(0): voted}  # The originals among the holders of each key that has many.
     busy_keys.clear()
     for number, slot in enumerate(slots):
         own = keys[offsets[slot] : offsets[slot + 1]]
-        held, spans = _look_up(own, entries, directory, runs)
+        is_entered = slot < len(originals)
+        held, spans = _look_up(own, is_entered, entries, directory, runs)
         crowded, met = [np.uint32(0)][:0], 0
         for at, key in enumerate(held):
             holders = 0
@@ -122,7 +136,7 @@ def _search(
                 else:
                     for other in busy_keys[key]:
                         met = _vote(other, votes, voted, met)
-            elif holders > 1:
+            elif holders > is_entered:
                 for run in range(len(runs)):
                     for entry in range(spans[run, at, 0], spans[run, at, 1]):
                         met = _vote(signed(entries[np.uint64(entry)] & SLOT), votes, voted, met)
@@ -153,9 +167,9 @@ def _vote(other: int, votes: Array, voted: Array, met: int) -> int:
 
 
 @kernel
-def _look_up(keys: Array, entries: Array, directory: Array, runs: Array) -> tuple[Array, Array]:
+def _look_up(keys: Array, is_entered: bool, entries: Array, directory: Array, runs: Array) -> tuple[Array, Array]:
     """The keys that other slots may hold. For each run and such key, its first entry and the entry after its last."""
-    if len(runs) == 1:
+    if is_entered and len(runs) == 1:
         shift, is_shared = runs[0, 3], np.empty(len(keys), np.bool_)
         for at, key in enumerate(keys):
             is_shared[at] = directory[np.uint64(key >> shift)].shared >> (key & 31) & 1

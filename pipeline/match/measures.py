@@ -74,7 +74,10 @@ def _respell(letters: Array, offsets: Array, firsts: Array, seconds: Array) -> t
     respelt = np.empty(ends[-1], np.uint32)
     uses, codes = np.zeros(POINTS, np.uint32), np.zeros(POINTS, np.uint32)
     for pair in range(len(firsts)):
-        a, b = letters[offsets[firsts[pair]] : offsets[firsts[pair] + 1]], letters[offsets[seconds[pair]] : offsets[seconds[pair] + 1]]
+        a, b = (
+            letters[offsets[firsts[pair]] : offsets[firsts[pair] + 1]],
+            letters[offsets[seconds[pair]] : offsets[seconds[pair] + 1]],
+        )
         for letter in b:
             uses[letter] += 1
         code = 2  # 0 and 1 stand for the letters that only one text has, which match nothing.

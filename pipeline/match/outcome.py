@@ -72,7 +72,7 @@ def settle(catalog: Catalog, checks: Checks, marks: Sequence[Mark], parallel_map
 
 
 def _apply_rulings(catalog: Catalog, marks: Sequence[Mark], ruled: Array) -> Array:
-    """Each slot's original as readers see it. `same` merges two groups; `different` takes one article out of its own."""
+    """Each slot's original as readers see it. `same` merges two groups; `different` takes an article out of one."""
     unions, originals = Unions(marks), catalog.originals
     if not marks:
         return originals.copy()

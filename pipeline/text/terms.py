@@ -147,7 +147,7 @@ def _string_hash(points: Array, start: int, length: int) -> np.uint64:
     value += is_longer * ((value * PRIME ^ points[np.uint64(start) + is_longer]) - value)
     for at in range(start + 2, start + length):
         value = value * PRIME ^ np.uint64(points[np.uint64(at)])
-    return value ^ np.uint64(length)
+    return np.uint64(value ^ np.uint64(length))
 
 
 @inline

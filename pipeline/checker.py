@@ -1,0 +1,92 @@
+"""Answers "do we have this already?" from the stored fingerprints, and stores nothing."""
+
+import threading
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from pipeline.article import Article
+from pipeline.comparison import as_article, prepare_within_limits
+from pipeline.db.connection import borrow
+from pipeline.db.opening import open_database
+from pipeline.db.reader import Reader
+from pipeline.db.results import Results
+from pipeline.match.catalog import Catalog
+from pipeline.match.texts import Texts
+from pipeline.match.verdict import DIFFERENT, EXCERPT, KINDS, Pairs, judge
+from pipeline.settings import load_settings
+from pipeline.text.sketch import sketch
+
+
+class Match(NamedTuple):
+    article_id: Any
+    original_id: Any
+    kind: str
+    excerpt: str | None  # Which of the two, "given" or "stored", is an excerpt of the other.
+    score: float
+    coverage: float
+    title: str
+
+
+class Checker:
+    """Keeps the index in memory, and tops it up after each pass. Threads may share one."""
+
+    def __init__(self, db: str | None = None, *, config: str | Path | None = None, **settings: Any) -> None:
+        self._settings = load_settings(config, db=db, **settings)
+        self._lock = threading.Lock()
+        self._catalog, self._salt, self._settled = Catalog(), 0, 0
+        self._opened = ExitStack()
+        self._database = self._opened.enter_context(open_database(self._settings))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._opened.close()
+
+    def check(self, article: str | Article) -> list[Match]:
+        """The stored articles that this one duplicates or overlaps as an excerpt, the closest first."""
+        article = as_article(article)
+        keys = sketch(prepare_within_limits([article]).tokens)
+        with borrow(self._database) as connection:
+            reader = Reader(connection, self._settings)
+            with self._lock:
+                self._refresh(reader)
+                ids = self._catalog.ids_of(self._catalog.index.probe(keys, self._catalog.standing))
+            originals = reader.originals(ids)
+            stored = reader.source.articles(connection, list(originals))
+        others = np.arange(1, len(stored) + 1)
+        pairs = Pairs(Texts.prepare([[article, *stored.values()]]), np.zeros_like(others), others)
+        kinds, scores = judge(pairs, reader.settings.threshold)
+        excerpts = np.where(kinds == EXCERPT, np.where(pairs.facts.shorter == 0, "given", "stored"), "").tolist()
+        found = list(stored.items())
+        return [
+            Match(
+                key,
+                originals[key],
+                KINDS[kinds[at]],
+                excerpts[at] or None,
+                scores[at].item(),
+                pairs.coverage[at].item(),
+                match.title,
+            )
+            for at in np.lexsort((-scores, -kinds)).tolist()
+            if kinds[at] != DIFFERENT
+            for key, match in [found[at]]
+        ]
+
+    def _refresh(self, reader: Reader) -> None:
+        state = reader.require_results()
+        if state.salt != self._salt or self._catalog.is_wasteful:
+            self._catalog, self._salt, self._settled = Catalog(), state.salt, 0
+        if state.settled != self._settled:
+            for page in Results(reader.connection, reader.tables).fingerprints(reader.source.columns.id, self._settled):
+                self._catalog.add(page)
+            self._catalog.sort()
+            self._catalog.unsettled.clear()
+            self._settled = state.settled

@@ -1,0 +1,68 @@
+"""The `gather-dedup` command. Each subcommand parses, calls the library and prints.
+
+They import what they need when they run, which keeps `--help` and the reading commands quick.
+"""
+
+import io
+import logging
+import os
+import signal
+import sys
+from contextlib import suppress
+
+import click
+
+from pipeline.cli import pairs, passes, results, setup
+from pipeline.cli.output import SafeFormatter, say
+from pipeline.errors import DedupError, without_passwords
+
+COMMANDS = [
+    *(setup.demo, setup.init, setup.load, passes.run, passes.daemon),
+    *(results.status, results.groups, results.show, results.sql, results.report),
+    *(pairs.explain, pairs.compare, pairs.check, passes.mark),
+]
+
+
+class InOrderOfUse(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(cls=InOrderOfUse, commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="gather-dedup")
+def cli() -> None:
+    """Finds near-duplicate articles in a crawler's MySQL database. Try `gather-dedup demo` first.
+
+    Settings come from flags after the command, then GATHER_DEDUP_* variables, then the file named by --config.
+    """
+
+
+def main() -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(SafeFormatter())
+    logging.getLogger("pipeline").addHandler(handler)
+    logging.getLogger("pipeline").setLevel(logging.INFO)
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start threads that nothing here uses.
+    status = _run()
+    with suppress(BrokenPipeError):
+        sys.stdout.flush()
+    # Everything is closed by now, and taking the compiler apart would add a tenth of a second.
+    os._exit(status)
+
+
+def _run() -> int:
+    try:
+        return cli(prog_name="gather-dedup", standalone_mode=False) or 0
+    except click.ClickException as error:
+        shown = io.StringIO()
+        error.show(shown)
+        say(without_passwords(shown.getvalue().rstrip()), err=True)
+        return error.exit_code
+    except click.Abort:
+        say("Interrupted. Nothing is harmed.", err=True)
+        return 130
+    except DedupError as error:
+        say(f"Error: {without_passwords(str(error))}", err=True)
+        return 1

@@ -1,0 +1,68 @@
+"""The flags that several commands share. `Settings` checks their values, as it does those from other sources."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from pipeline.db.connection import Connection
+    from pipeline.db.reader import Reader
+    from pipeline.settings import Settings
+
+Command = Callable[..., Any]
+
+FLAGS = {
+    "config": ("FILE", "A TOML file of settings."),
+    "db": ("URL", "mysql://USER:PASSWORD@HOST:PORT/gather  [default: the embedded MySQL]"),
+    "ssl_ca": ("FILE", "Require TLS, and verify the server with this CA."),
+    "table": ("NAME", "The table or view of articles.  [default: articles]"),
+    "id_column": ("NAME", "[default: id]"),
+    "content_column": ("NAME", "[default: content]"),
+    "title_column": ("NAME", "[default: title, if there is one]"),
+    "date_column": ("NAME", "[default: published_at, if there is one]"),
+    "encoding": ("NAME", "Of a file, or of the text in a latin1 or binary column."),
+    "prefix": ("TEXT", "Of the result tables; may name a schema.  [default: dedup_]"),
+    "threshold": ("SCORE", "The least score that makes a link.  [default: 0.5]"),
+    "keywords": ("COUNT", "Terms in a TF-IDF vector.  [default: 20]"),
+    "user_dictionary": ("FILE", "More words, in jieba's format."),
+    "stop_words": ("FILE", "Words to ignore, one a line."),
+    "threads": ("COUNT", "[default: every core available]"),
+    "cluster": ("ADDRESS", "Hand the work to this Dask scheduler."),
+    "every": ("TIME", "Between passes, such as 5m.  [default: 30s]"),
+    "cron": ("EXPR", "A crontab schedule, such as '*/5 * * * *'."),
+}
+RECIPE = ("threshold", "keywords", "user_dictionary", "stop_words")
+COMMON = tuple(name for name in FLAGS if name not in ("cluster", "every", "cron"))
+
+format_option = click.option("--format", "form", type=click.Choice(["table", "json", "csv"]), default="table")
+
+
+def settings_options(*names: str) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for name in reversed(names):
+            metavar, description = FLAGS[name]
+            command = click.option(f"--{name}".replace("_", "-"), metavar=metavar, help=description)(command)
+        return command
+
+    return decorate
+
+
+@contextmanager
+def connect(flags: dict[str, Any]) -> Iterator[tuple["Connection", "Settings"]]:
+    from pipeline.db.connection import borrow
+    from pipeline.db.opening import open_database
+    from pipeline.settings import load_settings
+
+    settings = load_settings(**flags)
+    with open_database(settings) as database, borrow(database) as connection:
+        yield connection, settings
+
+
+@contextmanager
+def open_reader(flags: dict[str, Any]) -> Iterator["Reader"]:
+    from pipeline.db.reader import Reader
+
+    with connect(flags) as (connection, settings):
+        yield Reader(connection, settings)

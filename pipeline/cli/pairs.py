@@ -1,0 +1,108 @@
+"""The commands that look closely at one or two articles."""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from pipeline.cli.options import COMMON, RECIPE, format_option, open_reader, settings_options
+from pipeline.cli.output import print_record, print_rows, printable, say
+
+if TYPE_CHECKING:
+    from pipeline.comparison import Comparison
+
+KEYWORDS_SHOWN = 10
+
+
+@click.command(epilog="Example: gather-dedup explain 17 42")
+@click.argument("ids", nargs=2, metavar="ID ID")
+@format_option
+@settings_options(*COMMON)
+def explain(ids: tuple[str, str], form: str, **flags: Any) -> None:
+    """Says why two stored articles are linked, or why not."""
+    from pipeline.comparison import compare_with
+    from pipeline.explanation import explain_link
+    from pipeline.recipe import Recipe
+
+    with open_reader(flags) as reader:
+        a, b = map(reader.find, ids)
+        comparison = compare_with(Recipe.of(reader.settings), a.article, b.article)
+        stored = explain_link(reader, a, b, comparison)
+    headings = [f"{row.article.title} ({row.article.published_at or 'undated'})" for row in (a, b)]
+    _print_comparison(comparison, ids, headings, form, stored)
+
+
+@click.command(epilog="Example: gather-dedup compare first.html second.txt")
+@click.argument("files", nargs=2, metavar="FILE FILE")
+@format_option
+@settings_options("config", "encoding", *RECIPE)
+def compare(files: tuple[str, str], form: str, **flags: Any) -> None:
+    """Compares two files of text or HTML, with no database."""
+    from pipeline.comparison import compare_with
+    from pipeline.files import read_body
+    from pipeline.recipe import Recipe
+    from pipeline.settings import load_settings
+
+    a, b = (read_body(file, flags["encoding"]) for file in files)
+    _print_comparison(compare_with(Recipe.of(load_settings(**flags)), a, b), files, ["", ""], form)
+
+
+@click.command(epilog="Example: gather-dedup check story.html --title 'New bridge opens'")
+@click.argument("file", default="-")
+@click.option("--title", default="", help="The article's title, which sharpens the verdict.")
+@click.option("--date", help="When it was published, such as '2024-05-18 09:30'.")
+@format_option
+@settings_options(*COMMON)
+def check(file: str, title: str, date: str | None, form: str, **flags: Any) -> None:
+    """Lists the stored articles that a text duplicates.
+
+    FILE is text or HTML; without it, standard input is read. Nothing is stored.
+    """
+    from pipeline.article import Article
+    from pipeline.checker import Checker, Match
+    from pipeline.dates import parse_date
+    from pipeline.files import read_body
+
+    published = parse_date(date) if date else None
+    if date and not published:
+        raise click.BadParameter("write it as 2024-05-18 09:30.", param_hint="--date")
+    article = Article(read_body(file, flags.pop("encoding")), title, published)
+    with Checker(**flags) as checker:
+        matches = checker.check(article)
+    if matches or form != "table":
+        print_rows(Match._fields, matches, form)
+    else:
+        say("No stored article matches.")
+
+
+def _print_comparison(
+    comparison: "Comparison", names: tuple[str, str], headings: list[str], form: str, stored: str = ""
+) -> None:
+    from pipeline.metrics import strength
+
+    if form != "table":
+        record: dict[str, Any] = ({"stored": stored} if stored else {}) | asdict(comparison)
+        record["passages"] = [[passage._asdict() for passage in side] for side in comparison.passages]
+        if form == "csv":
+            record["reasons"] = "; ".join(comparison.reasons)
+            del record["keywords"], record["passages"]
+        print_record(record, form)
+        return
+    if stored:
+        say(stored + "\n")
+    inner, outer = names if comparison.excerpt == "a" else names[::-1]
+    direction = f" ({inner} lies inside {outer})" if comparison.excerpt else ""
+    say(f"Verdict: {comparison.kind}{direction}, score {comparison.score:.2f}")
+    say("".join(f"  - {reason}\n" for reason in comparison.reasons))
+    print_record(comparison.measures | {"pearson": f"{comparison.pearson:.3f} ({strength(comparison.pearson)})"}, form)
+    say("\nPassages that differ are in ⟦brackets⟧.")
+    for name, heading, keywords, passages in zip(
+        names, headings, comparison.keywords, comparison.passages, strict=True
+    ):
+        click.secho(printable(f"\n{name}  {' '.join(heading.split())}".rstrip()), bold=True)
+        say(f"Keywords: {', '.join(list(keywords)[:KEYWORDS_SHOWN])}")
+        click.echo(
+            "".join(
+                printable(text) if shared else click.style(f"⟦{printable(text)}⟧", "red") for text, shared in passages
+            )
+        )

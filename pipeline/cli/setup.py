@@ -1,0 +1,87 @@
+"""The commands for getting started."""
+
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pipeline.cli.options import COMMON, connect, settings_options
+from pipeline.cli.output import print_rows, say
+from pipeline.cli.progress import ProgressBar
+
+SAMPLE = Path(__file__).parent.with_name("sample.jsonl")
+DEMO_QUERY = """\
+SELECT id, kind, duplicate_of, title
+FROM articles LEFT JOIN dedup_links ON article_id = id ORDER BY id"""
+
+
+@click.command(epilog="Example: gather-dedup demo")
+def demo() -> None:
+    """Finds the duplicates among sample articles, on a private MySQL.
+
+    It uses a scratch database that it then drops, and never a configured one.
+    """
+    from pipeline.batch import Batch
+    from pipeline.db import loader
+    from pipeline.db.connection import borrow
+    from pipeline.db.opening import scratch_database
+    from pipeline.db.reader import GROUP_COLUMNS, Reader
+    from pipeline.files import read_records
+    from pipeline.settings import Settings
+
+    with scratch_database() as database, borrow(database) as connection:
+        loader.load(connection, Settings(), read_records(SAMPLE))
+        say("\n".join(Batch(Settings(), database).run().summary()) + "\n")
+        print_rows(GROUP_COLUMNS, Reader(connection, Settings()).groups(None))
+        say(f"\n{DEMO_QUERY}\n")
+        print_rows(["id", "kind", "duplicate_of", "title"], connection.rows(DEMO_QUERY))
+
+
+@click.command(epilog="Example: gather-dedup init --db mysql://dedup@db.internal/gather")
+@click.option("--output", type=click.Path(path_type=Path), default="gather-dedup.toml", show_default=True)
+@settings_options(*COMMON)
+def init(output: Path, **flags: Any) -> None:
+    """Looks at a database, and writes a configuration file for it."""
+    from pipeline.config_file import write_config
+    from pipeline.db.inspection import propose
+    from pipeline.settings import FILE_SETTINGS, given_settings
+
+    given = given_settings(**flags)
+    with connect(flags) as (connection, settings):
+        choices = propose(connection, settings, set(given))
+    print_rows(["setting", "value", "because"], [(name, *choice) for name, choice in choices.items()])
+    values = given | {name: choice.value for name, choice in choices.items()}
+    values |= {name: str(Path(given[name]).expanduser().resolve()) for name in FILE_SETTINGS if given.get(name)}
+    values |= {"db": connection.database.url} if settings.db else {}
+    write_config(output, values)
+    first = "put the password in GATHER_DEDUP_PASSWORD, and " if connection.database.password else ""
+    say(f"\nWrote {output}. Next, {first}run:\n  gather-dedup run --config {shlex.quote(str(output))}")
+
+
+@click.command(epilog="Example: gather-dedup load articles.jsonl.gz")
+@click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="FILE...")
+@settings_options(*COMMON)
+def load(files: tuple[Path, ...], **flags: Any) -> None:
+    """Imports JSON Lines, CSV or text files, plain or compressed.
+
+    The table is created if need be. Articles that it already has are passed over, and none is overwritten.
+    """
+    from pipeline.db import loader
+    from pipeline.files import Record, read_records
+
+    with connect(flags) as (connection, settings), ProgressBar() as progress:
+        columns = settings.id_column, settings.content_column, settings.title_column, settings.date_column
+        names = dict(zip(("id", "content", "title", "published_at"), columns, strict=True))
+
+        def records() -> Iterator[Record]:
+            for file in dict.fromkeys(files):
+                for record in read_records(file, names, settings.encoding):
+                    progress("Loading", 1, 0)
+                    yield record
+
+        added, present = loader.load(connection, settings, records())
+    say(f"Articles loaded into {settings.table}: {added:,}.")
+    if present:
+        say(f"Passed over, as they are already there: {present:,}.")

@@ -79,7 +79,8 @@ class Grouping:
         """Distinct pairs, in order of the later article and then of the earlier; and whether each looks alike."""
         catalog = self._catalog
         parts = np.array_split(slots, min(len(slots) // 200 + 1, SEARCHES))
-        searches = self._map(lambda part: catalog.index.search(part, catalog.standing), parts)
+        first_new = len(catalog.ids) - np.count_nonzero(slots == np.arange(-len(slots), 0) + len(catalog.ids))
+        searches = self._map(lambda part: catalog.index.search(part, catalog.standing, int(first_new)), parts)
         asking, found, alike, flooded = Candidates(*map(np.concatenate, zip(*searches, strict=True)))
         self._flooded[slots], self._flooded[flooded] = False, True
         ranks = catalog.ranks(np.concatenate([asking, found])).reshape(2, -1)

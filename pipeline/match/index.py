@@ -3,13 +3,14 @@
 Whether two sketches overlap enough depends on those two alone. The index only saves trying every pair.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from pipeline.arrays import Array, Ragged, extend
 from pipeline.jit import inline, kernel, signed
-from pipeline.text.sketch import KEY_LIMIT
+from pipeline.text.sketch import FEWEST_KEYS, KEY_LIMIT
 
 CROWD = 100  # A key that more originals than this hold, such as a footer's, is crowded and casts no votes.
 HEADS = 3  # An article of mostly crowded keys is flooded. It meets only this many earliest holders of each.
@@ -70,16 +71,19 @@ class Index:
         _direct(self._entries[start:], shift, self._directory[buckets:])
         self._runs = np.array([*runs, (first, start, buckets, shift)], np.int64)
 
-    def search(self, slots: Array, standing: Standing) -> Candidates:
-        """The originals that each of the slots may resemble, and the members that it may take from a later one."""
+    def search(self, slots: Array, standing: Standing, first_new: int) -> Candidates:
+        """The originals that each of the slots may resemble, and the members that it may take from a later one.
+
+        Every slot from `first_new` on must be searched in its turn, as each of those looks only at lower slots.
+        """
         tables = self._keys, self._offsets, self._entries, self._directory, self._runs
-        return Candidates(*_search(slots, *tables, *standing))
+        return Candidates(*_search(slots, first_new, *tables, *standing))
 
     def probe(self, sketch: Ragged, standing: Standing) -> Array:
         """The slots that an outside text may resemble. Every slot must stand as an original."""
         self.add(sketch)
         try:
-            return self.search(np.array([len(self._offsets) - 2]), standing).found
+            return self.search(np.array([len(self._offsets) - 2]), standing, 0).found
         finally:
             self._offsets.resize(len(self._offsets) - 1, refcheck=False)
             self._keys.resize(self._offsets[-1], refcheck=False)
@@ -110,46 +114,44 @@ def _direct(entries: Array, shift: int, directory: Array) -> None:
 
 @kernel
 def _search(
-    slots: Array, keys: Array, offsets: Array, entries: Array, directory: Array, runs: Array,
+    slots: Array, first_new: int, keys: Array, offsets: Array, entries: Array, directory: Array, runs: Array,
     originals: Array, published: Array, tiebreaks: Array,
 ) -> tuple[Array, Array, Array, Array]:  # fmt: skip
     """The arrays of `Candidates`."""
     pairs = [(0, 0, 0)][:0]
-    flooded = np.zeros(len(slots), np.bool_)
-    votes, voted = np.zeros(len(originals), np.int32), np.empty(len(originals) + 1, np.int64)
-    busy_keys: dict[Any, Any] = {np.uint32(0): voted}  # The originals among the holders of each key that has many.
+    flooded, votes = np.zeros(len(slots), np.bool_), np.zeros(len(originals), np.uint16)
+    busy_keys: dict[Any, Any] = {np.uint32(0): np.empty(0, np.uint32)}  # The originals that hold each key with many holders.
     busy_keys.clear()
     for number, slot in enumerate(slots):
         own = keys[offsets[slot] : offsets[slot + 1]]
-        is_entered = slot < len(originals)
-        held, spans = _look_up(own, is_entered, entries, directory, runs)
-        crowded, met = [np.uint32(0)][:0], 0
+        held, spans = _look_up(own, slot < len(originals), entries, directory, runs)
+        ballots, cast, crowded = np.empty(CROWD * len(held), np.uint32), 0, [np.uint32(0)][:0]
+        below = slot if slot >= first_new else len(originals)
         for at, key in enumerate(held):
             holders = 0
             for run in range(len(runs)):
                 holders += spans[run, at, 1] - spans[run, at, 0]
-            if holders > CROWD:
-                if key not in busy_keys:
-                    busy_keys[key] = _earliest_originals(spans[:, at], entries, originals, published, tiebreaks)
-                if len(busy_keys[key]) > CROWD:
-                    crowded.append(key)
-                else:
-                    for other in busy_keys[key]:
-                        met = _vote(other, votes, voted, met)
-            elif holders > is_entered:
+            if holders <= CROWD:
                 for run in range(len(runs)):
-                    for entry in range(spans[run, at, 0], spans[run, at, 1]):
-                        met = _vote(signed(entries[np.uint64(entry)] & SLOT), votes, voted, met)
+                    entry, end = np.uint64(spans[run, at, 0]), np.uint64(spans[run, at, 1])
+                    while entry < end and np.uint32(entries[entry]) < below:
+                        ballots[np.uint64(cast)], cast, entry = entries[entry], cast + 1, entry + np.uint64(1)
+                continue
+            if key not in busy_keys:
+                busy_keys[key] = _earliest_originals(spans[:, at], entries, originals, published, tiebreaks)
+            if len(busy_keys[key]) > CROWD:
+                crowded.append(key)
+            else:
+                cast = _cast(busy_keys[key], ballots, cast)
         flooded[number] = 2 * len(crowded) > len(own)
         if flooded[number]:
             for key in crowded:
-                for other in busy_keys[key][:HEADS]:
-                    met = _vote(other, votes, voted, met)
+                cast = _cast(busy_keys[key][:HEADS], ballots, cast)
         sampled = np.searchsorted(own, KEY_LIMIT)
-        for other in voted[:met]:
-            count, votes[other] = votes[other], 0
+        for other, count in _tally(ballots[:cast], votes, 1 if len(crowded) else min(len(own), 2)):
             size = offsets[other + 1] - offsets[other]
-            if other == slot or (count < min(sampled, size) // 8 and size > 24) or originals[other] < 0:
+            fewest = min(signed(sampled), size if size > FEWEST_KEYS else 0)
+            if other == slot or count + len(crowded) < _needed(fewest) or 8 * count < fewest or originals[other] < 0:
                 continue
             if originals[other] == other or _before(slot, originals[other], published, tiebreaks):
                 enough, alike = _overlap(own, keys[offsets[other] : offsets[other + 1]])
@@ -160,20 +162,36 @@ def _search(
 
 
 @inline
-def _vote(other: int, votes: Array, voted: Array, met: int) -> int:
-    voted[np.uint64(met)] = other
-    votes[np.uint64(other)] += 1
-    return met + int(votes[np.uint64(other)] == 1)
+def _cast(slots: Array, ballots: Array, cast: int) -> int:
+    for slot in slots:
+        ballots[cast], cast = slot, cast + 1
+    return cast
+
+
+@kernel
+def _tally(ballots: Array, votes: Array, least: int) -> list[tuple[int, int]]:
+    """The slots with enough votes, and their votes. `votes` is all zeros before and after."""
+    for slot in ballots:
+        votes[slot] += 1
+    counted = [(0, 0)][:0]
+    for slot in ballots:
+        if votes[slot] >= least:
+            counted.append((signed(slot), signed(votes[slot])))
+        votes[slot] = 0
+    return counted
 
 
 @kernel
 def _look_up(keys: Array, is_entered: bool, entries: Array, directory: Array, runs: Array) -> tuple[Array, Array]:
     """The keys that other slots may hold. For each run and such key, its first entry and the entry after its last."""
     if is_entered and len(runs) == 1:
-        shift, is_shared = runs[0, 3], np.empty(len(keys), np.bool_)
+        shift, is_shared = runs[0, 3], np.empty(len(keys), np.uint32)
         for at, key in enumerate(keys):
             is_shared[at] = directory[np.uint64(key >> shift)].shared >> (key & 31) & 1
-        keys = keys[is_shared]
+        shared, count = np.empty(len(keys) + 1, np.uint32), np.uint64(0)
+        for at, key in enumerate(keys):
+            shared[count], count = key, count + is_shared[at]
+        keys = shared[:count]
     spans = np.empty((len(runs), len(keys), 2), np.int64)
     for run in range(len(runs)):
         _, start, first_bucket, shift = runs[run]
@@ -183,8 +201,7 @@ def _look_up(keys: Array, is_entered: bool, entries: Array, directory: Array, ru
             spans[run, at, 0] = start + directory[bucket].start
             spans[run, at, 1] = start + directory[bucket + np.uint64(1)].start
         for at, key in enumerate(keys):
-            lowest = np.uint64(key) << np.uint64(32)
-            low, high = spans[run, at, 0], spans[run, at, 1]
+            lowest, low, high = np.uint64(key) << np.uint64(32), spans[run, at, 0], spans[run, at, 1]
             spans[run, at, 0] = _first_from(entries, low, high, lowest)
             spans[run, at, 1] = _first_from(entries, low, high, lowest | SLOT)
     return keys, spans
@@ -192,7 +209,7 @@ def _look_up(keys: Array, is_entered: bool, entries: Array, directory: Array, ru
 
 @inline
 def _first_from(entries: Array, low: int, high: int, wanted: np.uint64) -> int:
-    while high - low > 16:
+    while high - low > 128:
         middle = (low + high) // 2
         low, high = (middle, high) if entries[np.uint64(middle)] < wanted else (low, middle)
     smaller = 0
@@ -204,7 +221,7 @@ def _first_from(entries: Array, low: int, high: int, wanted: np.uint64) -> int:
 @kernel
 def _earliest_originals(spans: Array, entries: Array, originals: Array, published: Array, tiebreaks: Array) -> Array:
     """The originals in the spans of entries, up to one more than a crowd, with the very earliest at the front."""
-    kept, size = np.empty(CROWD + 1, np.int64), 0
+    kept, size = np.empty(CROWD + 1, np.uint32), 0
     for run in range(len(spans)):
         for entry in entries[spans[run, 0] : spans[run, 1]]:
             slot = signed(entry & SLOT)
@@ -212,7 +229,7 @@ def _earliest_originals(spans: Array, entries: Array, originals: Array, publishe
                 continue
             for head in range(min(HEADS, size)):
                 if _before(slot, kept[head], published, tiebreaks):
-                    slot, kept[head] = kept[head], slot
+                    slot, kept[head] = signed(kept[head]), slot
             kept[min(size, CROWD)] = slot
             size += 1
     return kept[: min(size, CROWD + 1)]
@@ -235,7 +252,11 @@ def _overlap(a: Array, b: Array) -> tuple[bool, bool]:
         shared += key_a == key_b
         at_a += key_a <= key_b
         at_b += key_b <= key_a
-    # A small sample is a rough guide, so less is asked of it.
-    fewer = int(min(size_a, size_b))
-    enough = shared >= max(0.4 * fewer - 0.7 * fewer**0.5, 0.25 * fewer, min(fewer, 2))
+    enough = shared >= max(_needed(signed(min(size_a, size_b))), min(len(a), len(b), 2))
     return enough, bool(2 * shared >= max(size_a, size_b))
+
+
+@inline
+def _needed(keys: int) -> float:
+    """How many of the smaller sketch's keys must be shared. A small sample is a rough guide, so less is asked of it."""
+    return max(0.4 * keys - 0.6 * math.sqrt(keys), 0.25 * keys)

@@ -12,25 +12,27 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pipeline.arrays import Array, Ragged
+from pipeline.errors import DedupError
 from pipeline.jit import kernel
 from pipeline.text.cache import cached_tables
 from pipeline.text.clean import clean
-from pipeline.text.segment import UNKNOWN, Trie
+from pipeline.text.segment import NODE, ROOT_BITS, UNKNOWN, Trie
 from pipeline.text.terms import STOP_WORD, idf_table
 
 
 class Lexicon(NamedTuple):
-    """The arrays of a `Trie`, and a table of IDF by word."""
+    """The arrays of a `Trie`; IDF by a node's `idf`; and a table of IDF by hash, for words that have no node."""
 
     codes: Array
-    parents: Array
-    bases: Array
+    nodes: Array
+    root_followers: Array
     weights: Array
-    idf: Array
+    idfs: Array
+    other_idfs: Array
 
     @property
     def trie(self) -> Trie:
-        return Trie(self.codes, self.parents, self.bases, self.weights)
+        return Trie(*self[:4])
 
 
 @cache
@@ -48,7 +50,10 @@ def load_lexicon(user_dictionary: str = "", stop_words: str = "") -> Lexicon:
         unlisted = statistics.median_high(idf.values())
         idf |= dict.fromkeys(english_stop_words, 0.0)
         idf |= dict.fromkeys(clean(stop_words.split()).strings(), STOP_WORD)
-        return Lexicon(*_trie(tokenizer.FREQ, tokenizer.total), idf_table(idf, unlisted))
+        trie, places, prefixes = _trie(tokenizer.FREQ, tokenizer.total)
+        idfs, trie.nodes["idf"][places] = _numbered([idf.get(prefix, unlisted) for prefix in prefixes])
+        others = {word: value for word, value in idf.items() if word.isascii() or value == STOP_WORD}
+        return Lexicon(*trie, idfs, idf_table(others, unlisted))
 
     return cached_tables(Lexicon, build, user_dictionary, stop_words)
 
@@ -59,7 +64,8 @@ def _import_jieba() -> tuple[Any, Path, set[str]]:
     return jieba, Path(jieba.__file__).parent / "analyse" / "idf.txt", jieba.analyse.TFIDF.STOP_WORDS
 
 
-def _trie(frequencies: dict[str, int], total: int) -> Trie:
+def _trie(frequencies: dict[str, int], total: int) -> tuple[Trie, Array, list[str]]:
+    """The trie, and the node and the spelling of each prefix."""
     # Common characters get low codes, which packs the busy nodes close together.
     characters = sorted(set("".join(frequencies)), key=lambda character: (-frequencies.get(character, 0), character))
     roots = ["", "\0", *characters]  # The dead end, and `UNKNOWN`.
@@ -72,13 +78,23 @@ def _trie(frequencies: dict[str, int], total: int) -> Trie:
     last_codes = codes[[ord(prefix[-1:] or "\0") for prefix in prefixes]]
     places, bases = _place(parents, last_codes, len(roots))
 
-    size = places.max() + len(roots)
-    trie = Trie(codes, np.full(size, size, np.uint32), np.zeros(size, np.uint32), np.zeros(size))
-    trie.parents[places[parents > 0]] = places[parents[parents > 0]]
-    trie.bases[places] = bases
+    nodes, has_parent = np.zeros(places.max() + len(roots), NODE), parents > 0
+    nodes["parent"], nodes["base"][places] = len(nodes), bases
+    nodes["parent"][places[has_parent]] = places[parents[has_parent]]
+    np.bitwise_or.at(nodes["followers"], places[parents[has_parent]], np.uint32(1) << last_codes[has_parent] % 32)
+    root_followers, is_pair = np.zeros((len(roots), ROOT_BITS), bool), has_parent & (parents < len(roots))
+    root_followers[parents[is_pair], last_codes[is_pair] % ROOT_BITS] = True
     counts = [0, 1, *(frequencies.get(prefix) for prefix in prefixes[2:])]
-    trie.weights[places] = [math.log(count) - math.log(total) if count else -math.inf for count in counts]
-    return trie
+    weights, nodes["weight"][places] = _numbered([math.log(count) - math.log(total) if count else -math.inf for count in counts])
+    return Trie(codes, nodes, np.packbits(root_followers, 1, bitorder="little"), weights), places, prefixes
+
+
+def _numbered(values: list[float]) -> tuple[Array, Array]:
+    """The distinct values in order, and each value's number among them."""
+    distinct, numbers = np.unique(values, return_inverse=True)
+    if len(distinct) > 1 << 16:
+        raise DedupError("The user dictionary has over 60,000 different frequencies. Round them.")
+    return distinct, numbers
 
 
 @kernel

@@ -4,7 +4,7 @@ import numpy as np
 
 from pipeline.arrays import Array, Ragged
 from pipeline.jit import inline, kernel
-from pipeline.text.segment import Words
+from pipeline.text.segment import UNKNOWN, Words
 
 IDF_ENTRY = np.dtype([("hash", np.uint64), ("idf", np.float64)])
 STOP_WORD = -1.0
@@ -19,26 +19,28 @@ def string_hash(word: str) -> int:
 
 def idf_table(idf: dict[str, float], unlisted: float) -> Array:
     """An open-addressed table by word hash, whose empty entries hold the IDF of unlisted words."""
-    table = np.zeros(1 << (3 * len(idf)).bit_length(), IDF_ENTRY)
+    table = np.zeros(1 << (16 * len(idf)).bit_length(), IDF_ENTRY)
     table["idf"] = unlisted
-    words = sorted(idf, key=idf.__getitem__)  # Common words first, so that they are found at the first try.
-    _fill(table, _string_hashes(*Ragged.from_strings(words)), np.array([idf[word] for word in words]))
+    _fill(table, _string_hashes(*Ragged.from_strings(list(idf))), np.array(list(idf.values())))
     return table
 
 
-def weigh(texts: Ragged, words: Words, idf: Array) -> tuple[Array, Array]:
+def weigh(texts: Ragged, words: Words, nodes: Array, idfs: Array, other_idfs: Array) -> tuple[Array, Array]:
     """Each word's mixed hash, and its IDF: 0 for a single character and `STOP_WORD` for a stop word."""
-    return _weigh(texts.values, words.starts, words.lengths, idf)
+    return _weigh(texts.values, words.starts, words.lengths, words.nodes, nodes, idfs, other_idfs)
 
 
 @kernel
-def _weigh(points: Array, starts: Array, lengths: Array, table: Array) -> tuple[Array, Array]:
+def _weigh(
+    points: Array, starts: Array, lengths: Array, word_nodes: Array, nodes: Array, node_idfs: Array, other_idfs: Array
+) -> tuple[Array, Array]:
     hashes, idfs = np.empty(len(starts), np.uint64), np.empty(len(starts), np.float64)
     for word in range(len(starts)):
-        hashes[word] = _mix(_string_hash(points, starts[word], lengths[word]))
+        idfs[word] = node_idfs[nodes[word_nodes[word]].idf]
     for word in range(len(starts)):
-        idf = table[_entry(table, hashes[word])].idf
-        idfs[word] = min(idf, idf * (lengths[word] > 1))
+        hashes[word] = mixed = _mix(_string_hash(points, starts[word], lengths[word]))
+        idf = idfs[word] if word_nodes[word] > UNKNOWN else other_idfs[_entry(other_idfs, mixed)].idf
+        idfs[word] = idf * ((lengths[word] > 1) | (idf < 0))
     return hashes, idfs
 
 

@@ -12,7 +12,7 @@ class Wording:
     def __init__(self, cleaned: Ragged, lexicon: Lexicon) -> None:
         self._points = cleaned.values
         self._words = segment(cleaned, lexicon.trie)
-        self._hashes, self._idfs = terms.weigh(cleaned, self._words, lexicon.idf)
+        self._hashes, self._idfs = terms.weigh(cleaned, self._words, lexicon.nodes, lexicon.idfs, lexicon.other_idfs)
 
     def simhashes(self) -> Array:
         return terms.simhashes(self._hashes, self._idfs, self._words.offsets)

@@ -19,7 +19,7 @@ class Ragged(NamedTuple):
     @classmethod
     def from_strings(cls, strings: Sequence[str]) -> "Ragged":
         """One row of code points for each string."""
-        points = np.frombuffer("".join(strings).encode("utf-32-le", "replace"), np.uint32)
+        points = np.array([whole := "".join(strings)]).view(np.uint32)[: len(whole)]
         return cls(points, offsets_of([len(string) for string in strings]))
 
     @classmethod

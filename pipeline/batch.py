@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import replace
 
 from pipeline.article import Status
-from pipeline.db import results as stored
 from pipeline.db.connection import Connection, Database, borrow
 from pipeline.db.marks import read_marks, save_mark
 from pipeline.db.ranges import Range
@@ -33,7 +32,7 @@ log = logging.getLogger(__name__)
 
 def everything(connection: Connection, job: Job) -> Iterable[Range]:
     if keyless := job.source.count_keyless(connection):
-        log.warning("%d rows of %s have no id, so no result can name them. Give them ids.", keyless, job.source.table)
+        log.warning("Rows of %s that have no id, so no result can name them: %d.", job.source.table, keyless)
     return job.source.keyed.split(connection, Range())
 
 
@@ -66,7 +65,7 @@ class Batch:
                     job = Job(
                         self._database,
                         source.salted(state.salt),
-                        stored.keyed(tables),
+                        tables.keyed,
                         self._recipe,
                         RecentArticles(),
                     )

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 from pipeline.errors import DedupError
 from pipeline.settings import Settings
 
+CONNECT_SECONDS = 10
+
 
 class Pool(NamedTuple):
     executor: Executor
@@ -48,12 +50,12 @@ def _cluster(address: str) -> Iterator[Pool]:
     except ImportError:
         raise DedupError("--cluster needs Dask. Install gather-dedup with its `cluster` extra.") from None
     try:
-        client = Client(address, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError):
         raise DedupError(f"No Dask scheduler answers at {address}. Check --cluster, such as tcp://HOST:8786.") from None
     with client:
         try:
-            client.wait_for_workers(1, timeout=30)
+            client.wait_for_workers(1, timeout=3 * CONNECT_SECONDS)
         except TimeoutError:
             raise DedupError(f"The cluster has no workers. Start some with `dask worker {address}`.") from None
         # Not pure: the same range gives another answer once its rows have changed.

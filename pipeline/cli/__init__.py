@@ -45,16 +45,17 @@ def main() -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start threads that nothing here uses.
-    status = _run()
+    status = run_command(sys.argv[1:])
     with suppress(BrokenPipeError):
         sys.stdout.flush()
     # Everything is closed by now, and taking the compiler apart would add a tenth of a second.
     os._exit(status)
 
 
-def _run() -> int:
+def run_command(arguments: list[str]) -> int:
+    """The exit status."""
     try:
-        return cli(prog_name="gather-dedup", standalone_mode=False) or 0
+        return cli(arguments, prog_name="gather-dedup", standalone_mode=False) or 0
     except click.ClickException as error:
         shown = io.StringIO()
         error.show(shown)

@@ -98,11 +98,11 @@ def find_columns(connection: Connection, settings: Settings) -> Columns:
     columns = {column.name.lower(): column for column in list_columns(connection, settings.table)}
     table = settings.table
 
-    def named(name: str, flag: str, other_cure: str = "") -> Column:
+    def named(name: str, flag: str, other_cure: str = ".") -> Column:
         if name.lower() not in columns:
             names = [column.name for column in columns.values()]
             hint = suggestion(name, names) or f" It has {', '.join(names)}."
-            raise DedupError(f"Table {table} has no column {name}.{hint} Name the right one with {flag}{other_cure}.")
+            raise DedupError(f"Table {table} has no column {name}.{hint} Name the right one with {flag}{other_cure}")
         return columns[name.lower()]
 
     def optional(name: str | None, usual: str, flag: str) -> Column | None:

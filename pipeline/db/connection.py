@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import islice
+from types import NoneType
 from typing import Any
 from urllib.parse import unquote, unquote_to_bytes
 
@@ -26,7 +27,7 @@ SESSION = (
 )
 SILENCE_SECONDS = 3600  # A server that says nothing for this long is taken to be gone.
 IDS_PER_STATEMENT = 500
-STATEMENT_CHARACTERS = 900_000  # At four bytes each, still under the smallest usual max_allowed_packet.
+STATEMENT_CHARACTERS = 1_000_000  # Well under the smallest usual max_allowed_packet.
 LOST = (0, CR.CR_SERVER_GONE_ERROR, CR.CR_SERVER_LOST, ER.SERVER_SHUTDOWN, ER.QUERY_INTERRUPTED, 1927, 4031)
 PASSING = (*LOST, CR.CR_CONN_HOST_ERROR, ER.CON_COUNT_ERROR, ER.LOCK_DEADLOCK, ER.LOCK_WAIT_TIMEOUT)
 NEEDS_TLS = (ER.ACCESS_DENIED_ERROR, 3159)
@@ -168,8 +169,13 @@ class Connection:
         except DatabaseError:
             return False
 
-    def _literals(self, values: Sequence[Any]) -> Iterator[str]:
-        return map(str if set(map(type, values)) <= {int, float, bool} else self._raw.escape, values)
+    def _literals(self, values: Sequence[Any]) -> Iterable[str]:
+        kinds = set(map(type, values))
+        if kinds <= {int, float, bool, NoneType}:
+            return ["NULL" if value is None else str(value) for value in values]
+        if kinds <= {str, NoneType}:  # Escaping Chinese text takes eight times as long as sending it in hexadecimal.
+            return ["NULL" if value is None else f"_utf8mb4 X'{value.encode().hex()}'" for value in values]
+        return map(self._raw.escape, values)
 
     def _open(self, *, tls: bool) -> "pymysql.Connection[Any]":
         database = self.database

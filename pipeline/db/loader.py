@@ -64,7 +64,7 @@ class _Loader:
         self._texts: dict[str, Column] = {
             field: column for field, column in texts.items() if column and column != self._key
         }
-        self._largest_row = connection.value("SELECT @@max_allowed_packet") // 2
+        self._largest_row = connection.value("SELECT @@max_allowed_packet") // 2 - 4096
         if content.hides_encoding:
             raise DedupError(
                 f"Column {content.name} is latin1 or binary. Load into another --table, which will be made."

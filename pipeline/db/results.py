@@ -11,16 +11,11 @@ from typing import Any
 from pipeline.article import Fingerprint
 from pipeline.db.columns import Column
 from pipeline.db.connection import Connection, Row
-from pipeline.db.ranges import Keyed
 from pipeline.db.schema import Tables
 from pipeline.db.source import sort_key
 from pipeline.match.outcome import LINK_COLUMNS, Outcome
 
 LOAD_ROWS = 5000
-
-
-def keyed(tables: Tables) -> Keyed:
-    return Keyed(tables["articles"], "article_id", "source_checksum")
 
 
 class Results:
@@ -47,8 +42,8 @@ class Results:
 
     def copies(self) -> Sequence[Row]:
         """Each copy and its original, as readers see them."""
-        sql = f"SELECT article_id, original_id FROM {self._tables['articles']} WHERE article_id <> original_id"
-        return self._connection.rows(sql)
+        differ = "CAST(article_id AS BINARY) <> CAST(original_id AS BINARY)"  # Even if only in case.
+        return self._connection.rows(f"SELECT article_id, original_id FROM {self._tables['articles']} WHERE {differ}")
 
     def joins(self) -> Sequence[Row]:
         """Each copy and its original by the verdict alone, rulings aside."""

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from pipeline.db.columns import list_tables, split_name
 from pipeline.db.connection import Connection, quote
+from pipeline.db.ranges import Keyed
 from pipeline.db.source import Source
 from pipeline.errors import DatabaseError, DedupError
 from pipeline.resources import ROOT
@@ -38,6 +39,10 @@ class Tables:
 
     def __str__(self) -> str:
         return f"{self.schema}.{self.prefix}*"
+
+    @property
+    def keyed(self) -> Keyed:
+        return Keyed(self["articles"], "article_id", "source_checksum")
 
     @property
     def lock_name(self) -> str:

@@ -5,7 +5,6 @@ from typing import Any
 from pipeline.article import Status
 from pipeline.db.ranges import Range
 from pipeline.db.reader import Reader
-from pipeline.db.results import keyed
 
 HEALTHY = "ok"
 MOST_WAITING = 100_000  # Counting stops here, to stay quick.
@@ -51,7 +50,7 @@ def read_status(reader: Reader) -> dict[str, Any]:
 
 def _waiting(reader: Reader, articles: int) -> int:
     """New rows that no pass has read, and rows that a pass has read but not yet grouped."""
-    connection, source, stored = reader.connection, reader.source, keyed(reader.tables)
+    connection, source, stored = reader.connection, reader.source, reader.tables.keyed
     if not source.ids_ascend(connection, articles):
         return max(source.keyed.size(connection, Range(), articles + MOST_WAITING) - articles, 0)
     sql = f"SELECT COUNT(*) FROM (SELECT 1 FROM {stored.table} WHERE generation > %s LIMIT {MOST_WAITING}) pending"

@@ -118,9 +118,11 @@ def _search(
     originals: Array, published: Array, tiebreaks: Array,
 ) -> tuple[Array, Array, Array, Array]:  # fmt: skip
     """The arrays of `Candidates`."""
-    pairs = [(0, 0, 0)][:0]
+    pairs = [0][:0]
     flooded, votes = np.zeros(len(slots), np.bool_), np.zeros(len(originals), np.uint16)
-    busy_keys: dict[Any, Any] = {np.uint32(0): np.empty(0, np.uint32)}  # The originals that hold each key with many holders.
+    busy_keys: dict[Any, Any] = {
+        np.uint32(0): np.empty(0, np.uint32)
+    }  # The originals that hold each key with many holders.
     busy_keys.clear()
     for number, slot in enumerate(slots):
         own = keys[offsets[slot] : offsets[slot + 1]]
@@ -156,7 +158,7 @@ def _search(
             if originals[other] == other or _before(slot, originals[other], published, tiebreaks):
                 enough, alike = _overlap(own, keys[offsets[other] : offsets[other + 1]])
                 if enough:
-                    pairs.append((slot, other, int(alike)))
+                    pairs.extend((signed(slot), other, signed(alike)))
     table = np.array(pairs, np.int64).reshape(-1, 3)
     return table[:, 0].copy(), table[:, 1].copy(), table[:, 2] > 0, slots[flooded]
 

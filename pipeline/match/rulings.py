@@ -1,7 +1,7 @@
 """Operators' rulings, laid over the groups that the verdict forms."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from pipeline.errors import DedupError
@@ -23,7 +23,9 @@ class Unions:
             if ruling == "different":
                 self._rivals[first].add(second)
                 self._rivals[second].add(first)
-        self.refused = [mark for mark in marks if mark.ruling == "same" and not self.merge(mark.first, mark.second)]
+        for first, second, ruling in marks:
+            if ruling == "same":
+                self.merge(first, second)
 
     def set_of(self, member: Any) -> set[Any]:
         return self._sets.setdefault(member, {member})
@@ -33,22 +35,21 @@ class Unions:
         small, large = sorted((self.set_of(a), self.set_of(b)), key=len)
         return next(((member, rival) for member in small for rival in self._rivals[member] & large), None)
 
-    def merge(self, a: Any, b: Any) -> bool:
+    def merge(self, a: Any, b: Any) -> None:
         if self.conflict(a, b):
-            return False
+            return
         small, large = sorted((self.set_of(a), self.set_of(b)), key=len)
         large |= small
         self._sets.update(dict.fromkeys(small, large))
-        return True
 
 
-def amend(marks: Iterable[Mark], new: Mark, spell: Callable[[Any], str]) -> list[Mark]:
-    """The rulings with a new one in place of any on the same pair. Refuses one that contradicts the others."""
+def amend(marks: Sequence[Mark], new: Mark, spell: Callable[[Any], str]) -> list[Mark]:
+    """The rulings with a new one added, or an old one cleared. Refuses a new one that contradicts the old."""
     first, second = spell(new.first), spell(new.second)
     if new.first == new.second:
         raise DedupError(f"Both ids are {first}. Name two articles.")
     others = [mark for mark in marks if {mark.first, mark.second} != {new.first, new.second}]
-    unions = Unions(others)
+    unions = Unions(marks)
     if new.ruling == "same" and (conflict := unions.conflict(new.first, new.second)):
         a, b = map(spell, conflict)
         raise DedupError(
@@ -56,7 +57,7 @@ def amend(marks: Iterable[Mark], new: Mark, spell: Callable[[Any], str]) -> list
             f"Clear that first with `gather-dedup mark {a} {b} clear`."
         )
     if new.ruling == "different" and new.second in (joined := unions.set_of(new.first)):
-        chain = [f"{spell(a)} = {spell(b)}" for a, b, ruling in others if ruling == "same" and a in joined]
+        chain = [f"{spell(a)} = {spell(b)}" for a, b, ruling in marks if ruling == "same" and a in joined]
         raise DedupError(
             f"Other rulings make {first} and {second} the same: {', '.join(chain)}. "
             "Clear one first with `gather-dedup mark ID ID clear`."

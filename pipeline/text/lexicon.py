@@ -40,7 +40,7 @@ def load_lexicon(user_dictionary: str = "", stop_words: str = "") -> Lexicon:
     """The lexicon, given the contents of a user dictionary and of a stop-word list in jieba's formats."""
 
     def build() -> Lexicon:
-        jieba, idf_file, english_stop_words = _import_jieba()
+        jieba, idf_file, english_stop_words = import_jieba()
         # Filled by hand because jieba's own start-up trusts a cache file in the shared temporary folder.
         tokenizer = jieba.Tokenizer()
         tokenizer.FREQ, tokenizer.total = tokenizer.gen_pfdict(tokenizer.get_dict_file())
@@ -58,7 +58,7 @@ def load_lexicon(user_dictionary: str = "", stop_words: str = "") -> Lexicon:
     return cached_tables(Lexicon, build, user_dictionary, stop_words)
 
 
-def _import_jieba() -> tuple[Any, Path, set[str]]:
+def import_jieba() -> tuple[Any, Path, set[str]]:
     with warnings.catch_warnings(action="ignore"):
         import jieba.analyse
     return jieba, Path(jieba.__file__).parent / "analyse" / "idf.txt", jieba.analyse.TFIDF.STOP_WORDS
@@ -85,7 +85,9 @@ def _trie(frequencies: dict[str, int], total: int) -> tuple[Trie, Array, list[st
     root_followers, is_pair = np.zeros((len(roots), ROOT_BITS), bool), has_parent & (parents < len(roots))
     root_followers[parents[is_pair], last_codes[is_pair] % ROOT_BITS] = True
     counts = [0, 1, *(frequencies.get(prefix) for prefix in prefixes[2:])]
-    weights, nodes["weight"][places] = _numbered([math.log(count) - math.log(total) if count else -math.inf for count in counts])
+    weights, nodes["weight"][places] = _numbered(
+        [math.log(count) - math.log(total) if count else -math.inf for count in counts]
+    )
     return Trie(codes, nodes, np.packbits(root_followers, 1, bitorder="little"), weights), places, prefixes
 
 

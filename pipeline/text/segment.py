@@ -61,7 +61,10 @@ def _segment(
         for place in range(len(text)):
             coded[place], kinds[place] = codes[text[place]], classes[text[place]]
         pairs, longest, long_words = _find_words(coded, nodes, root_followers, weights)
-        steps = _best_steps(coded, kinds, nodes, weights, pairs, longest, long_words)
+        if pairs.any():
+            steps = _best_steps(coded, kinds, nodes, weights, pairs, longest, long_words)
+        else:  # As in English, there is nothing to choose between.
+            steps = coded.astype(np.uint64) << np.uint64(32) | ONE
         at, end = np.uint64(0), np.uint64(len(text))
         while at < end:
             start, node = at, steps[at] >> np.uint64(32)
@@ -103,7 +106,12 @@ def _find_words(coded: Array, nodes: Array, root_followers: Array, weights: Arra
                 long_words = np.concatenate((long_words, long_words))
             for prefix in range(count):
                 word, place, node = long_words[found], places[prefix], reached[prefix]
-                word.weight, word.node, word.length, word.shorter = weights[nodes[node].weight], node, length, longest[place]
+                word.weight, word.node, word.length, word.shorter = (
+                    weights[nodes[node].weight],
+                    node,
+                    length,
+                    longest[place],
+                )
                 longest[place] += (found - longest[place]) * np.uint64(nodes[node].weight > 0)
                 found += ONE
         live = _places_of(may_go_on[:count])

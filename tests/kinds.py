@@ -49,7 +49,7 @@ LINKED = [
     (
         "flash",
         article(s.FLASH, s.FLASH_TITLE),
-        article(s.FLASH.replace("获悉", "了解到") + "（完）", s.FLASH_TITLE),
+        article("快讯：" + s.FLASH + "（完）", s.FLASH_TITLE),
         "near",
     ),
     ("corrected figure", bridge, article(bridge.content.replace("1260", "1280"), s.BRIDGE_TITLE, 0.2), "near"),
@@ -117,6 +117,11 @@ APART = [
         article([s.ORCHARD[0], s.PLAIN_FOOTER], s.ORCHARD_TITLE),
     ),
     ("follow-up", bridge, article(follow_up, "货车侧翻致青川河新大桥拥堵", 7)),
+    (
+        "another flash",
+        article(s.FLASH, s.FLASH_TITLE),
+        article(*(text.replace("东湖", "西山") for text in (s.FLASH, s.FLASH_TITLE))),
+    ),
     ("digest siblings", library, orchard),
 ]
 

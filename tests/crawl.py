@@ -1,0 +1,117 @@
+"""A crawler's database, and what tests do with one."""
+
+import io
+import random
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from typing import NamedTuple
+from urllib.parse import quote
+
+from pipeline.batch import Batch
+from pipeline.cli import run_command
+from pipeline.cli.setup import SAMPLE as SAMPLE
+from pipeline.db.connection import Connection, borrow
+from pipeline.resources import ROOT
+from pipeline.settings import Settings
+
+COMMAND = [sys.executable, "-m", "pipeline"]
+SYLLABLES = [chr(point) for point in range(0x5000, 0x6000) if chr(point).encode("gb2312", "ignore")]
+
+
+class Output(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+def cli(*arguments, status=0):
+    """Runs a command in this process."""
+    with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()) as err:
+        output = Output(run_command(list(map(str, arguments))), out.getvalue(), err.getvalue())
+    assert output.status == status, output
+    return output
+
+
+def story(seed, size=300):
+    """Text that shares nothing with any other seed's."""
+    chance = random.Random(seed)
+    return "".join(chance.choice(SYLLABLES) + "，" * (at % 15 == 14) for at in range(size))
+
+
+def wait_until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "It never happened."
+        time.sleep(0.02)
+
+
+class Crawl:
+    def __init__(self, database, table=(ROOT / "sql/example_source.sql")):
+        self.database = database
+        self.url = database.url.replace("@", f":{quote(database.password)}@")
+        if table:
+            self.sql(table if isinstance(table, str) else table.read_text())
+
+    def sql(self, statement, *arguments):
+        with borrow(self.database) as connection:
+            return [*connection.rows(statement, *arguments)]
+
+    def add(self, *rows):
+        """Rows of an id, a body and, if wanted, a title and a date."""
+        with borrow(self.database) as connection:
+            connection.insert(
+                "articles", ("id", "content", "title", "published_at"), [(*row, None, None)[:4] for row in rows]
+            )
+
+    def batch(self, **settings):
+        return Batch(Settings(**settings), self.database)
+
+    def run(self, rebuild=False, **settings):
+        return self.batch(**settings).run(rebuild=rebuild)
+
+    def cli(self, *arguments, status=0):
+        return cli(*arguments, "--db", self.url, status=status)
+
+    def refusal(self, *arguments):
+        output = self.cli(*arguments, status=1)
+        assert output.err.startswith("Error: ")
+        return output.err
+
+    @contextmanager
+    def start(self, *arguments):
+        """Runs a command in a process of its own."""
+        command = [*COMMAND, *arguments, "--db", self.url]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
+            try:
+                yield process
+            finally:
+                process.kill()
+
+    def copies(self):
+        return dict(self.sql("SELECT article_id, original_id FROM dedup_articles WHERE article_id <> original_id"))
+
+    def links(self):
+        return sorted(self.sql("SELECT article_id, duplicate_of, kind FROM dedup_links"))
+
+    def results(self, prefix="dedup_"):
+        """Everything public."""
+        return (
+            sorted(self.sql(f"SELECT article_id, original_id, status, simhash FROM {prefix}articles")),
+            sorted(row[1:] for row in self.sql(f"SELECT * FROM {prefix}links")),
+            sorted(self.sql(f"SELECT * FROM {prefix}groups")),
+        )
+
+    def results_from_nothing(self):
+        self.sql("DROP TABLE IF EXISTS fresh_articles")
+        self.run(prefix="fresh_")
+        return self.results("fresh_")
+
+    def dangling(self):
+        with Connection(self.database) as connection:
+            return connection.value(
+                "SELECT COUNT(*) FROM (SELECT original_id id FROM dedup_articles UNION SELECT article_id FROM "
+                "dedup_links UNION SELECT duplicate_of FROM dedup_links UNION SELECT original_id FROM dedup_groups) "
+                "named LEFT JOIN dedup_articles ON article_id = id WHERE article_id IS NULL"
+            )

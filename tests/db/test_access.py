@@ -1,0 +1,90 @@
+"""Accounts, passwords and TLS, on servers that the tests own."""
+
+import secrets
+import socket
+from dataclasses import replace
+from urllib.parse import quote
+
+import pytest
+import trustme
+
+from pipeline.db.connection import Connection, Database
+from pipeline.errors import DatabaseError
+from tests.conftest import QUICK
+from tests.crawl import cli, story
+from tests.servers import Server
+
+
+@pytest.fixture
+def crawl(new_crawl, own_server):
+    crawl = new_crawl(own_server.database)
+    crawl.add((1, story(1)), (2, story(1)))
+    return crawl
+
+
+def account(crawl, password, *grants):
+    user = f"user_{secrets.token_hex(4)}"
+    crawl.sql(f"CREATE USER {user}@'127.0.0.1' IDENTIFIED BY %s", password)
+    for grant in grants:
+        crawl.sql(f"GRANT {grant} TO {user}@'127.0.0.1'")
+    return replace(crawl.database, user=user).url
+
+
+@pytest.mark.parametrize("password", ["p@ss/w#rd?", "100%25 sure", "密码很长"])
+def test_awkward_passwords_work_and_stay_secret(crawl, password, monkeypatch, tmp_path):
+    url = account(crawl, password, f"ALL ON {crawl.database.name}.*")
+    with_password = url.replace("@", f":{quote(password, safe='')}@")
+    said = [cli("run", "--db", with_password), cli("init", "--db", with_password, "--output", tmp_path / "made.toml")]
+    said.append(cli("run", with_password, status=2))
+    said.append(cli("run", "--db", with_password.replace("mysql:", "http:"), status=1))
+    said.append(cli("run", "--db", with_password.replace("@", "x@"), status=1))
+    assert "Access denied" in said[-1].err
+    monkeypatch.setenv("GATHER_DEDUP_PASSWORD", password)
+    said.append(cli("run", "--db", url, "--content-column", "missing", status=1))
+    everything = str([said, (tmp_path / "made.toml").read_text(), crawl.sql("SELECT * FROM dedup_runs")])
+    assert "no column missing" in everything
+    assert password not in everything
+    assert quote(password, safe="") not in everything
+
+
+def test_a_password_may_be_typed_into_the_url_as_it_is():
+    assert Database.from_url("mysql://me:p@s:s/密#@db.example:3307/news") == Database(
+        "news", "me", "p@s:s/密#".encode(), "db.example", 3307
+    )
+
+
+def test_the_least_grants(crawl, new_crawl, own_server):
+    reports = new_crawl(own_server.database, table=None)
+    least = "SELECT, INSERT, UPDATE, DELETE, CREATE, DROP, CREATE VIEW"
+    url = account(crawl, "", f"SELECT ON {crawl.database.name}.articles", f"{least} ON {reports.database.name}.*")
+    assert "--prefix SCHEMA.dedup_" in cli("run", "--db", url, status=1).err
+    for command in (["run"], ["run", "--rebuild"], ["mark", 1, 2, "same"], ["status"], ["show", 1]):
+        cli(*command, "--db", url, "--prefix", f"{reports.database.name}.dedup_")
+    assert reports.copies() == {2: 1}
+
+
+def test_an_unreachable_server_and_a_missing_database(crawl):
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        url = replace(crawl.database, port=unanswered.getsockname()[1]).url
+        assert "Check that the server is running" in cli("run", "--db", url, status=1).err
+    assert "CREATE DATABASE" in cli("run", "--db", crawl.url + "_missing", status=1).err
+
+
+def test_naming_a_ca_verifies_the_server(tmp_path, package):
+    authority = trustme.CA(key_type=trustme.KeyType.RSA)
+    certificate = authority.issue_cert("127.0.0.1", key_type=trustme.KeyType.RSA)
+    files = {"ca": authority.cert_pem, "cert": certificate.cert_chain_pems[0], "key": certificate.private_key_pem}
+    for name, blob in (files | {"other": trustme.CA().cert_pem}).items():
+        blob.write_to_path(tmp_path / name)
+    with Server(
+        tmp_path / "server", package, [*QUICK, *(f"--ssl-{name}={tmp_path / name}" for name in files)]
+    ) as server:
+        trusting = replace(server.database, ssl_ca=str(tmp_path / "ca"))
+        with Connection(trusting) as connection:
+            assert connection.rows("SHOW STATUS LIKE 'Ssl_cipher'")[0][1]
+            connection.rows("CREATE USER strict@'127.0.0.1' REQUIRE SSL")
+        Connection(replace(server.database, user="strict")).close()
+        for wrong in ({"ssl_ca": str(tmp_path / "other")}, {"host": "localhost"}):
+            with pytest.raises(DatabaseError, match="Cannot verify"):
+                Connection(replace(trusting, **wrong))

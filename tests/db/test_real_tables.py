@@ -1,0 +1,162 @@
+"""Tables as crawlers really make them."""
+
+import re
+
+import pytest
+
+from pipeline.db.connection import Connection
+from tests import stories
+from tests.crawl import story
+
+TEXT = "".join(stories.BRIDGE)
+UTF8 = "DEFAULT CHARSET = utf8mb4"
+
+
+def fill(bare, definition, rows, options=UTF8):
+    bare.sql(f"CREATE TABLE articles ({definition}) {options}")
+    for row in rows:
+        bare.sql("INSERT INTO articles VALUES %s", row)
+
+
+def apply_cure(bare, message):
+    bare.cli("sql", "--write", re.search("ALTER TABLE .*", message)[0])
+
+
+@pytest.mark.parametrize(
+    ("kind", "ids"),
+    [
+        ("INT", [-5, 0, 7]),
+        ("INT(8) UNSIGNED ZEROFILL", [1, 2, 3]),
+        ("BIGINT UNSIGNED", [2**64 - 3, 2**64 - 2, 2**64 - 1]),
+        ("VARCHAR(20) COLLATE utf8mb4_general_ci", ["a", "B", "c"]),
+        ("VARCHAR(20) COLLATE utf8mb4_bin", ["B", "a", "新😀"]),
+        ("VARCHAR(20) CHARACTER SET gbk", ["啊", "波", "次"]),
+        ("VARCHAR(700)", ["https://example.com/a?q=%20", "https://example.com/b'\\", "https://example.com/新闻"]),
+        ("BINARY(4)", [b"\0\0\0\1", b"\x80'\\\0", b"\xff\xff\xff\xff"]),
+    ],
+)
+def test_keys(bare, monkeypatch, kind, ids):
+    monkeypatch.setattr("pipeline.db.ranges.RANGE_ROWS", 2)
+    fill(bare, f"id {kind} PRIMARY KEY, content TEXT", [(key, TEXT) for key in ids])
+    bare.run()
+    assert bare.copies() == {ids[1]: ids[0], ids[2]: ids[0]}
+    assert bare.run().articles_read == 0
+    typed = [key.hex() if isinstance(key, bytes) else str(key) for key in ids]
+    bare.sql("DELETE FROM articles WHERE id = %s", ids[0])
+    bare.run()
+    assert bare.sql("SELECT a.id FROM articles a JOIN dedup_links ON duplicate_of = a.id") == [(ids[1],)]
+    assert typed[2] in bare.cli("show", typed[1]).out
+    bare.cli("mark", typed[1], typed[2], "different")
+    bare.run(rebuild=True)
+    assert bare.copies() == {}
+
+
+@pytest.mark.parametrize("kept", [True, False])
+def test_an_id_that_changes_only_in_case(bare, kept):
+    fill(bare, "id VARCHAR(9) COLLATE utf8mb4_general_ci PRIMARY KEY, content TEXT", [(key, TEXT) for key in "abc"])
+    batch = bare.batch()
+    batch.run()
+    bare.sql("UPDATE articles SET id = UPPER(id), content = IF(id = 'b', %s, content) WHERE id < 'c'", story(1))
+    (batch if kept else bare.batch()).run()
+    assert bare.copies() == {"c": "A"}
+    assert bare.results() == bare.results_from_nothing()
+
+
+def test_a_view_of_a_myisam_table_with_awkward_names(bare):
+    bare.sql(f"CREATE TABLE `order` (`key` INT PRIMARY KEY, `正文` TEXT, `a%%s ``b` TEXT) ENGINE = MyISAM {UTF8}")
+    bare.sql("INSERT INTO `order` VALUES (1, %s, NULL), (2, %s, NULL)", TEXT, TEXT)
+    bare.sql("CREATE VIEW `新闻` AS SELECT * FROM `order`")
+    columns = "--id-column", "KEY", "--content-column", "正文", "--title-column", "a%s `b"
+    for table, prefix in (("order", "100%_"), ("新闻", "去重_")):
+        assert "1 duplicate" in bare.cli("run", "--table", table, "--prefix", prefix, *columns).out
+        assert "经过三年" in bare.cli("groups", "--prefix", prefix).out
+
+
+@pytest.mark.parametrize("charset", ["gbk", "utf8"])
+def test_declared_charsets(bare, charset):
+    fill(
+        bare,
+        "id INT PRIMARY KEY, title TEXT, content TEXT",
+        [(1, "大桥通车", TEXT), (2, "大桥通车", TEXT)],
+        f"CHARSET = {charset}",
+    )
+    bare.run()
+    assert "大桥通车" in bare.cli("groups").out
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "gbk"])
+@pytest.mark.parametrize("kind", ["TEXT CHARACTER SET latin1", "BLOB"])
+def test_hidden_encodings_are_asked_for(bare, kind, encoding):
+    title = "大桥通车了".encode(encoding)[:-1]
+    fill(
+        bare,
+        f"id INT PRIMARY KEY, title {kind}, content {kind}",
+        [(key, title, TEXT.encode(encoding)) for key in (1, 2)],
+    )
+    assert "--encoding utf-8" in bare.refusal("run")
+    bare.cli("run", "--encoding", encoding)
+    assert bare.cli("groups").out.split()[-1] == "大桥通车"
+
+
+def test_the_wrong_encoding_gives_a_status_and_no_links(bare):
+    fill(bare, "id INT PRIMARY KEY, content BLOB", [(key, TEXT.encode("gbk")) for key in (1, 2)])
+    assert bare.run(encoding="utf-8").not_compared == 2
+    assert bare.sql("SELECT DISTINCT status FROM dedup_articles") == [("undecodable",)]
+
+
+@pytest.mark.parametrize(
+    ("kind", "unknown", "later", "earlier"),
+    [
+        ("DATETIME", "0000-00-00", "2020-10-01", "2020-04-01"),
+        ("DATE", "0000-00-00", "2020-10-01", "2020-04-01"),
+        ("INT", 0, 1601510400, 1585699200),
+        ("BIGINT", -1, 1601510400000, 1585699200000),
+        ("VARCHAR(40)", "昨天", "2020-10-1 16:45", "2020年4月21日"),
+    ],
+)
+def test_dates(bare, kind, unknown, later, earlier):
+    fill(
+        bare,
+        f"id INT PRIMARY KEY, content TEXT, published_at {kind}",
+        [(1, TEXT, unknown), (2, TEXT, later), (3, TEXT, earlier), (4, TEXT, None)],
+    )
+    assert "Zero or unreadable dates, taken as unknown: 1." in bare.run().summary()
+    assert bare.copies() == {1: 3, 2: 3, 4: 3}
+
+
+@pytest.mark.parametrize(
+    ("definition", "rows"), [("content TEXT", [(TEXT,)] * 2), ("id INT, content TEXT", [(1, TEXT), (2, TEXT)])]
+)
+def test_a_table_with_no_key_runs_after_the_cure(bare, definition, rows):
+    fill(bare, definition, rows)
+    apply_cure(bare, bare.refusal("run"))
+    assert "1 duplicate" in bare.cli("run").out
+
+
+def test_repeated_ids_are_refused_and_missing_ones_reported(bare, caplog):
+    fill(bare, "id INT, content TEXT, KEY (id)", [(1, TEXT), (1, TEXT), (None, TEXT)])
+    assert "Several rows of articles have the id 1" in bare.refusal("run")
+    assert "no id, so no result can name them: 1" in caplog.text
+
+
+def test_missing_names_come_with_a_hint(crawl):
+    assert "Did you mean articles?" in crawl.refusal("run", "--table", "article")
+    assert "Did you mean content?" in crawl.refusal("run", "--content-column", "contents")
+    assert "--title-column" in crawl.refusal("run", "--title-column", "headline")
+    assert crawl.sql("SHOW TABLES") == [("articles",)]
+
+
+def test_a_prefix_belongs_to_one_table(sample):
+    before = sample.results()
+    sample.sql("CREATE TABLE others LIKE articles")
+    for command in (["run"], ["run", "--rebuild"], ["groups"]):
+        assert "hold the results for articles" in sample.refusal(*command, "--table", "others")
+    assert sample.results() == before
+    sample.cli("status")
+
+
+def test_tables_that_others_made_are_left_alone(crawl):
+    crawl.sql("CREATE TABLE dedup_links (id INT)")
+    assert "Choose another --prefix" in crawl.refusal("run", "--rebuild")
+    with Connection(crawl.database) as connection:
+        assert len(connection.rows("SHOW TABLES")) == 2

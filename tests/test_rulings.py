@@ -1,0 +1,65 @@
+import pytest
+
+from tests.crawl import story
+
+A, B, C = story("a"), story("b"), story("c")
+
+
+@pytest.fixture
+def groups(crawl):
+    crawl.add((1, A), (2, A), (3, A), (4, B), (5, B), (6, C), (7, C[:120]))
+    crawl.run()
+    return crawl
+
+
+def test_different_takes_an_article_out_and_lasts_until_cleared(groups):
+    before = groups.results()
+    assert "2 is an original." in groups.cli("mark", 2, 1, "different").out
+    assert groups.copies() == {3: 1, 5: 4}
+    groups.add((8, A))
+    groups.run()
+    groups.run(rebuild=True)
+    assert groups.copies() == {3: 1, 5: 4, 8: 1}
+    groups.sql("DELETE FROM articles WHERE id = 8")
+    groups.run()
+    groups.cli("mark", 1, 2, "clear")
+    assert groups.results() == before
+
+
+def test_different_holds_between_two_copies_and_for_an_excerpt(groups):
+    groups.cli("mark", 2, 3, "different")
+    groups.cli("mark", 6, 7, "different")
+    assert groups.links() == [(2, 1, "exact"), (5, 4, "exact")]
+
+
+def test_same_merges_two_groups(groups):
+    before = groups.results()
+    groups.cli("mark", 5, 2, "same")
+    groups.run(rebuild=True)
+    assert groups.copies() == {2: 1, 3: 1, 4: 1, 5: 1}
+    assert groups.sql("SELECT article_id, duplicate_of, kind, score FROM dedup_links WHERE marked") == [
+        (5, 2, "near", 1)
+    ]
+    assert groups.sql("SELECT * FROM dedup_groups") == [(1, 5)]
+    groups.cli("mark", 2, 5, "clear")
+    assert groups.results() == before
+
+
+def test_contradictions_are_refused(groups):
+    groups.cli("mark", 1, 4, "same")
+    groups.cli("mark", 4, 6, "same")
+    groups.cli("mark", 6, 7, "different")
+    before = groups.results()
+    assert "1 = 4, 4 = 6" in groups.refusal("mark", 1, 6, "different")
+    assert "they are marked different" in groups.refusal("mark", 7, 1, "same")
+    assert "Clear that first" in groups.refusal("mark", 7, 6, "same")
+    assert "Name two articles" in groups.refusal("mark", 1, 1, "different")
+    assert "no article with the id 99" in groups.refusal("mark", 1, 99, "same")
+    assert groups.results() == before
+    groups.cli("status")
+
+
+def test_an_article_that_no_pass_has_read_can_be_ruled_on(groups):
+    groups.add((9, story("d")))
+    groups.cli("mark", 9, 6, "same")
+    assert groups.copies()[9] == 6

@@ -1,0 +1,65 @@
+import re
+
+import pytest
+
+from pipeline.cli.options import FLAGS
+from pipeline.errors import DedupError
+from pipeline.resources import ROOT
+from pipeline.settings import Settings, load_settings
+
+
+@pytest.fixture
+def config(tmp_path):
+    def write(text):
+        (tmp_path / "settings.toml").write_text(text, "utf-8")
+        return tmp_path / "settings.toml"
+
+    return write
+
+
+def test_flags_outrank_variables_which_outrank_the_file(config, monkeypatch):
+    monkeypatch.setenv("GATHER_DEDUP_TABLE", "variable")
+    monkeypatch.setenv("GATHER_DEDUP_PREFIX", "variable")
+    settings = load_settings(config('\ufefftable = "file"\r\nprefix = "file"\r\nid-column = "file"'), table="flag")
+    assert (settings.table, settings.prefix, settings.id_column, settings.content_column) == (
+        "flag",
+        "variable",
+        "file",
+        "content",
+    )
+
+
+def test_a_flag_for_one_schedule_outranks_a_file_for_the_other(config):
+    assert load_settings(config('cron = "0 * * * *"'), every="5m").cron == ""
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("treshold = 0.7", "Unknown setting treshold in .* Did you mean threshold"),
+        ("threshold = 7", "threshold in .* will not do"),
+        ('threads = "many"', "threads in .* will not do"),
+        ("table = articles", "not valid TOML.*line 1"),
+        ('every = "1m"\ncron = "* * * * *"', "Keep one"),
+    ],
+)
+def test_bad_files(config, text, message):
+    with pytest.raises(DedupError, match=message):
+        load_settings(config(text))
+
+
+def test_misspelt_variable(monkeypatch):
+    monkeypatch.setenv("GATHER_DEDUP_TABEL", "news")
+    with pytest.raises(DedupError, match="Unknown setting GATHER_DEDUP_TABEL"):
+        load_settings()
+
+
+def test_files_are_named_relative_to_the_configuration(config, tmp_path):
+    assert load_settings(config('stop_words = "stop.txt"')).stop_words == str(tmp_path / "stop.txt")
+
+
+def test_the_example_and_the_flags_cover_every_setting(config):
+    example = (ROOT / "config/gather-dedup.example.toml").read_text("utf-8")
+    names = set(Settings.__struct_fields__) - {"password"}
+    assert set(re.findall(r"(?m)^# (\w+) = ", example)) == names == FLAGS.keys() - {"config"}
+    assert load_settings(config(re.sub(r"(?m)^# (?!cron)(\w+ = )", r"\1", example))).threads == 4

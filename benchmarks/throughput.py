@@ -89,7 +89,8 @@ def batches(lab: Lab) -> Iterator[str]:
         bench.command("run")
     lab.corpus.run_from_nothing()
     differing = bench.connection.value(
-        "SELECT SUM(a.original_id <> b.original_id) FROM dedup_articles a JOIN corpus.dedup_articles b USING (article_id)"
+        "SELECT SUM(a.original_id <> b.original_id) "
+        "FROM dedup_articles a JOIN corpus.dedup_articles b USING (article_id)"
     )
     yield f"20 shuffled batches: {differing} of {len(shuffled):,} articles have another original than in one batch"
 

@@ -21,7 +21,7 @@ from pipeline.match.rulings import Mark, amend
 from pipeline.recent import RecentArticles
 from pipeline.recipe import Recipe
 from pipeline.settings import Settings
-from pipeline.tasks import Job, check_pairs, scan_range
+from pipeline.tasks import Job, check_pairs, count_unchanged, scan_range
 from pipeline.workers import Workers, start_workers
 
 Plan = Callable[[Connection, Job], Iterable[Range]]
@@ -123,9 +123,17 @@ class _Pass:
     def read(self, spans: Iterable[Range]) -> None:
         """Workers read and fingerprint ranges while this thread stores the ones that they have finished."""
         run, expected = self._run, self._job.source.estimate_rows(self._connection)
-        if self._results.is_empty():
+
+        def changed_spans() -> Iterator[Range]:
+            for span, unchanged in self._workers.waiting.map(count_unchanged, spans, self._job):
+                self._progress("Reading articles", unchanged, expected)
+                if not unchanged:
+                    yield span
+
+        is_first = self._results.is_empty()
+        if is_first:
             self.catalog = Catalog()
-        for changes in self._workers.tasks.map(scan_range, spans, self._job):
+        for changes in self._workers.tasks.map(scan_range, spans if is_first else changed_spans(), self._job):
             self._progress("Reading articles", changes.rows_seen, expected)
             if not changes.fingerprints and not changes.deleted:
                 continue

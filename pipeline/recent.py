@@ -1,7 +1,6 @@
-"""The articles that a pass read last, shared by its threads, so that checking a pair seldom reads one again."""
+"""Articles that a pass has just read, shared by its threads, so that checking a pair need not read them again."""
 
 import threading
-from collections import deque
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -14,8 +13,7 @@ class RecentArticles:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._articles: dict[Any, Article] = {}
-        self._pages: deque[tuple[list[Any], int]] = deque()  # The ids and the size of each, oldest first.
-        self._size = 0
+        self._offered = 0
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker on another machine is sent none of them."""
@@ -24,14 +22,11 @@ class RecentArticles:
     def keep(self, articles: Mapping[Any, Article]) -> None:
         size = sum(len(article.content) + 200 for article in articles.values())
         with self._lock:
-            self._articles.update(articles)
-            self._pages.append((list(articles), size))
-            self._size += size
-            while self._size > MOST_CHARACTERS:
-                ids, size = self._pages.popleft()
-                self._size -= size
-                for key in ids:
-                    self._articles.pop(key, None)
+            self._offered += size
+            if self._offered <= MOST_CHARACTERS:
+                self._articles.update(articles)
+            elif self._offered > 4 * MOST_CHARACTERS:  # They would save little, and a large pass needs the memory.
+                self._articles.clear()
 
     def find(self, ids: Iterable[Any]) -> dict[Any, Article]:
         with self._lock:

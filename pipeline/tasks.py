@@ -1,4 +1,4 @@
-"""The two jobs that workers do, whether threads or other machines. Each reads what it needs from MySQL itself."""
+"""The jobs that workers do, whether threads or other machines. Each reads what it needs from MySQL itself."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
@@ -39,18 +39,23 @@ class Changes(NamedTuple):
     bad_dates: int
 
 
+def count_unchanged(job: Job, span: Range) -> tuple[Range, int]:
+    """The range, with its number of rows if they are all as stored, or else 0. The server does the work."""
+    with borrow(job.database) as connection:
+        stored = job.stored.total(connection, span)
+        return span, stored[0] if stored[0] and stored == job.source.keyed.total(connection, span) else 0
+
+
 def scan_range(job: Job, span: Range) -> Changes:
     """Fingerprints the rows in a range that are new or edited, and lists those that are gone."""
     source = job.source
     with borrow(job.database) as connection:
-        stored_total = job.stored.total(connection, span)
-        if stored_total[0] and stored_total == source.keyed.total(connection, span):
-            return Changes(stored_total[0], [], [], 0)
         source.require_distinct_ids(connection, span)
-        if not stored_total[0]:
+        stored = job.stored.checksums(connection, span)
+        if not stored:
             fingerprints, bad_dates = _fingerprint(job, source.pages_within(connection, span))
             return Changes(len(fingerprints), fingerprints, [], bad_dates)
-        stored, present = job.stored.checksums(connection, span), source.keyed.checksums(connection, span)
+        present = source.keyed.checksums(connection, span)
         changed = [key for key, checksum in present.items() if stored.get(key) != checksum]
         fingerprints, bad_dates = _fingerprint(job, source.pages_of(connection, changed))
         return Changes(len(present), fingerprints, [key for key in stored if key not in present], bad_dates)

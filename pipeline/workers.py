@@ -10,6 +10,7 @@ from pipeline.errors import DedupError
 from pipeline.settings import Settings
 
 CONNECT_SECONDS = 10
+QUERIES_AT_ONCE = 6
 
 
 class Pool(NamedTuple):
@@ -33,6 +34,7 @@ class Pool(NamedTuple):
 
 class Workers(NamedTuple):
     local: Pool  # For work on the index, which lives in this process.
+    waiting: Pool  # For queries that keep the server's disk busy, and no processor here.
     tasks: Pool
 
 
@@ -40,7 +42,8 @@ class Workers(NamedTuple):
 def start_workers(settings: Settings) -> Iterator[Workers]:
     with ExitStack() as stack:
         local = Pool(stack.enter_context(ThreadPoolExecutor(settings.thread_count)), settings.thread_count)
-        yield Workers(local, stack.enter_context(_cluster(settings.cluster)) if settings.cluster else local)
+        waiting = Pool(stack.enter_context(ThreadPoolExecutor(QUERIES_AT_ONCE)), QUERIES_AT_ONCE)
+        yield Workers(local, waiting, stack.enter_context(_cluster(settings.cluster)) if settings.cluster else local)
 
 
 @contextmanager

@@ -128,7 +128,8 @@ class Connection:
         updates = ", ".join(f"{name} = VALUES({name})" % () for name in map(quote, update))
         tail = f") ON DUPLICATE KEY UPDATE {updates}" if update else ")"
         # Spelling the values a column at a time takes a quarter of the time that `executemany` does.
-        lines = map(",".join, zip(*map(self._literals, zip(*rows, strict=True)), strict=True))
+        spelt = (map(self._literals, zip(*some, strict=True)) for some in batches(rows, 2000))
+        lines = (",".join(row) for by_column in spelt for row in zip(*by_column, strict=True))
         with self._explaining(), self._raw.cursor() as cursor:
             for some in batches_by_size(lines, len, STATEMENT_CHARACTERS):
                 cursor.execute(head + "),(".join(some) + tail)
@@ -287,6 +288,10 @@ def _explain(database: Database, code: int, said: str) -> str:
         )
     if code in LOST:
         return f"Lost the connection to {database}. Nothing is harmed: try again once the server is back."
+    if code in (ER.CON_COUNT_ERROR, ER.TOO_MANY_USER_CONNECTIONS, ER.USER_LIMIT_REACHED):
+        return (
+            f"MySQL said: {said}. A pass takes up to seven more connections than --threads. Lower that, or try again."
+        )
     if code in PASSING:
         return f"MySQL said: {said}. Nothing is harmed: try again."
     return f"MySQL said: {said} (error {code})."

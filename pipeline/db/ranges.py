@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from pipeline.db.connection import Connection
 
 RANGE_ROWS = 1000
+DENSE_RANGES = 16
 
 
 class Range(NamedTuple):
@@ -33,12 +34,17 @@ class Keyed(NamedTuple):
         low = span.low
         while True:
             source, arguments = self.within(Range(low, span.high))
-            sql = f"SELECT {self.key} {source} ORDER BY {self.key} LIMIT 1 OFFSET {RANGE_ROWS - 1}"
-            high = connection.value(sql, *arguments)
-            yield Range(low, span.high if high is None else high)
-            if high is None or high == span.high:
-                return
-            low = high
+            high = connection.value(
+                f"SELECT {self.key} {source} ORDER BY 1 LIMIT 1 OFFSET {RANGE_ROWS - 1}", *arguments
+            )
+            # Finding an end reads the rows before it. Where ids count up closely, the next few ends are known anyway.
+            is_dense = isinstance(low, int) and high is not None and high - low <= 1.25 * RANGE_ROWS
+            for end in range(high, high + DENSE_RANGES * RANGE_ROWS, RANGE_ROWS) if is_dense else [high]:
+                if end is None or end == span.high or (is_dense and span.high is not None and end > span.high):
+                    yield Range(low, span.high)
+                    return
+                yield Range(low, end)
+                low = end
 
     def around(self, connection: Connection, keys: Iterable[Any]) -> Iterator[Range]:
         """For each key, the range from just after the one before it."""

@@ -13,8 +13,8 @@ def reasons(pairs: Pairs) -> list[str]:
         said.append("the texts are equal once markup, case, width, script, spacing and punctuation are set aside")
     else:
         said.append(
-            f"{pairs.coverage[0]:.0%} of the shorter text is in the longer, "
-            f"and {pairs.coverage_of_longer[0]:.0%} of the longer is in the shorter"
+            f"{pairs.coverage[0]:.0%} of the shorter text lines up with the longer, "
+            f"and {pairs.coverage_of_longer[0]:.0%} of the longer with the shorter"
         )
     if not facts.shared_tokens:
         return said

@@ -12,7 +12,7 @@ from tests.crawl import COMMAND, cli, story
     [
         ((2, 3), ["Linked: both are in the group whose original is 1", "Verdict: near", "⟦责任编辑", "Keywords: "]),
         ((1, 4), ["4 is an excerpt of 1", "(4 lies inside 1)"]),
-        ((5, 6), ["Not linked: the verdict", "4 figures differ at matching places", "⟦58⟧", "⟦73⟧", "(moderate)"]),
+        ((5, 6), ["Not linked: the verdict", "4 figures differ at matching places", "⟦58⟧", "⟦73⟧", "weak)"]),
     ],
 )
 def test_explain(sample, ids, words):

@@ -43,7 +43,12 @@ LINKED = [
         article([*s.BRIDGE, s.FOOTER], s.BRIDGE_TITLE),
         "near",
     ),
-    ("script debris", bridge, article([*s.BRIDGE, "var ad = {id: 7}; show(ad);" * 30], s.BRIDGE_TITLE), "near"),
+    (
+        "script debris",
+        bridge,
+        article([*s.BRIDGE, "var ad = {id: 7};\npage.sections[0].appendChild(ad);\n" * 30], s.BRIDGE_TITLE),
+        "near",
+    ),
     ("typos", bridge, article(with_typos(bridge.content, 0.08), s.BRIDGE_TITLE, 0.1), "near"),
     ("reordered", bridge, article(s.BRIDGE[::-1], s.BRIDGE_TITLE, 0.1), "near"),
     (
@@ -132,6 +137,10 @@ APART_BY_TITLE = [
     ("a wall that says so", article(s.LOGIN_WALL, "请先登录"), article(s.LOGIN_WALL, s.LIBRARY_TITLE)),
     ("an untitled wall", article(s.LOGIN_WALL), article(s.LOGIN_WALL, s.LIBRARY_TITLE)),
     ("error page", article(s.ERROR_PAGE, s.FERRY_TITLE), article(s.ERROR_PAGE, "Council approves new cycle lanes")),
+    (
+        "labelled titles",
+        *(article("读懂这座城，从这里开始", f"图集：{title}") for title in (s.BRIDGE_TITLE, s.LIBRARY_TITLE)),
+    ),
     ("only a footer", article(s.PLAIN_FOOTER, s.BRIDGE_TITLE), article(s.PLAIN_FOOTER, s.ORCHARD_TITLE)),
     ("a wall in a footer", article(s.FOOTER, s.ORCHARD_TITLE), article([*s.BRIDGE, s.FOOTER], s.BRIDGE_TITLE)),
 ]

@@ -22,7 +22,7 @@ def reasons(pairs: Pairs) -> list[str]:
     same_title = titled and pairs.title_likeness[0] == 1
     observations = {
         "the shared text is very short": facts.shared_shorter < 40,
-        "most of the shared text is a footer, notice or other site furniture": pairs.furniture[0] > 0.6,
+        "most of the shared text is a footer, notice or other site furniture": pairs.furniture[0] > 0.5,
         "each opens with a lead of its own": pairs.own_lead[0] > 25,
         f"{conflicts} figures differ at matching places, and {agreeing} agree": conflicts > 1,
         "1 figure differs at a matching place": conflicts == 1,

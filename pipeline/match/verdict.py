@@ -20,6 +20,7 @@ KINDS = ("different", "excerpt", "near", "exact")
 DIFFERENT, EXCERPT, NEAR, EXACT = range(4)
 LEAST_COVERAGE = 0.45
 SIMILAR_LENGTH = 0.7  # A text that fills less of the other than this is an excerpt of it.
+LEAST_TO_HIDE = 0.6  # With less of it shared, the longer has too much of its own to be grouped with the other.
 
 
 class Pairs:
@@ -63,7 +64,7 @@ def judge(pairs: Pairs, threshold: float, weights: dict[str, float] | None = Non
     odds = sum(weights[name] * values for name, values in features(pairs).items())
     scores = np.where(pairs.same_letters, 1, 0.5 + 0.5 * np.tanh(odds / 2))
     scores[np.any(list(vetoes(pairs).values()), axis=0)] = 0
-    fills_longer = pairs.coverage_of_longer > SIMILAR_LENGTH * pairs.coverage
+    fills_longer = pairs.coverage_of_longer > maximum(SIMILAR_LENGTH * pairs.coverage, LEAST_TO_HIDE)
     kinds = np.select([scores < threshold, pairs.same_letters, fills_longer], [DIFFERENT, EXACT, NEAR], EXCERPT)
     return Verdicts(kinds, scores)
 
@@ -75,6 +76,8 @@ def vetoes(pairs: Pairs) -> dict[str, Array]:
     best_found, worst_found = pairs.titles_found.max(0), pairs.titles_found.min(0)
     repeated_swap = (facts.subject_swapped > 0) & (facts.swaps_repeated + pairs.conflicts > 1)
     footer_only = pairs.ends_together & (pairs.own_lead > maximum(25, 0.15 * facts.size_shorter)) & (facts.skipped < 3)
+    # Titles that open alike may name one company, or may only carry one site's label, such as "Video:".
+    titles_differ = likeness < np.where(facts.title_openings_missing > 0, 0.5, 0.25)
     return {
         "too little is shared": facts.shared_shorter < LEAST_COVERAGE * maximum(facts.size_shorter, 1e-9),
         "only the footer is shared": footer_only & ~(titled & (pairs.titles_met.max(0) > 0.5)),
@@ -86,12 +89,12 @@ def vetoes(pairs: Pairs) -> dict[str, Array]:
             ((facts.names_differing > 0) & (likeness < 0.85))
             | (repeated_swap & (pairs.coverage > 0.85) & (facts.figures_agreeing < 4) & (likeness < 0.5))
         ),
-        "the shared text is site furniture, such as a login wall, under different titles": (pairs.furniture > 0.6)
+        "the shared text is site furniture, such as a login wall, under different titles": (pairs.furniture > 0.5)
         & (maximum(facts.title_shorter, facts.title_longer) > facts.title_shared)
         & (worst_found < 0.25),
         "the titles are about different things, and the shared text is about neither": titled
         & (
-            ((facts.size_shorter < 500) & (best_found < 0.15) & (likeness < 0.5) & (facts.title_openings_missing > 0))
+            ((facts.size_shorter < 500) & (best_found < 0.15) & titles_differ)
             | ((facts.size_shorter < 150) & (best_found < 0.25) & (facts.title_openings_missing > 1))
         ),
     }

@@ -12,7 +12,7 @@ from pipeline.jit import inline, kernel, signed
 from pipeline.text.alphabet import DIGIT, LETTER, NUMERAL, SEPARATOR, SYLLABLE, load_alphabet
 
 WORD, FIGURE = 1 << 30, 1 << 31
-POINT, COMMA, NEWLINE, ZERO, SEMICOLON = b".,\n0;"
+POINT, COMMA, NEWLINE, ZERO, SEMICOLON, BRACKET = b".,\n0;)"
 CODE_SIGNS = tuple(b"{}=")
 NO_SPANS = np.empty((0, 2), np.int64)
 
@@ -93,7 +93,8 @@ def _ascii_stretch(points: Array, start: int, end: int) -> tuple[bool, int]:
         signs += points[np.uint64(at)] in CODE_SIGNS
         semicolons += points[np.uint64(at)] == SEMICOLON
         at += 1
-    return signs > 0 and signs + semicolons > 1 and (signs + semicolons) * 40 > at - start, at
+    is_statement = at - start > 20 and points[at - 1] == SEMICOLON and (signs > 0 or points[at - 2] == BRACKET)
+    return is_statement or (signs > 0 and signs + semicolons > 1 and (signs + semicolons) * 40 > at - start), at
 
 
 @inline

@@ -13,7 +13,11 @@ _YEAR_FIRST = re.compile(
     r"(?:\D*?(\d\d?)\s*[:时点]\s*(\d\d?)(?:\s*[:分]\s*(\d\d?))?)?"
 )
 _AFTERNOON, _MORNING = re.compile(r"(?i)下午|晚上|\bpm\b|\dpm"), re.compile(r"(?i)凌晨|\bam\b|\dam")
-_NAMED_MONTH = ("%a, %d %b %Y %H:%M:%S %z", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%d-%b-%Y", "%d-%b-%y")
+_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
+_NAMED_MONTH = re.compile(
+    rf"(?i)(?:\b(\d\d?)[ -])?\b({_MONTHS.replace(' ', '|')})[a-z]*\.?[ -](?:(\d\d?),? )?(\d{{4}})"
+)
+_ZONE = re.compile(r":\d\d ?([-+])(\d\d):?(\d\d)$")
 
 
 def parse_date(text: str) -> datetime | None:
@@ -46,13 +50,11 @@ def _parse(text: str) -> datetime:
         return datetime.fromisoformat(text)
     except ValueError:
         text = unicodedata.normalize("NFKC", text[:100])
-    if match := _YEAR_FIRST.search(text):
-        year, month, day, hour, minute, second = (int(part or 0) for part in match.groups())
-        hour = hour % 12 + 12 if _AFTERNOON.search(text) else hour % 12 if _MORNING.search(text) else hour
-        return datetime(year, month, day, hour, minute, second)
-    for pattern in _NAMED_MONTH:
-        try:
-            return datetime.strptime(text.replace("GMT", "+0000"), pattern)
-        except ValueError:
-            continue
-    raise ValueError(text)
+    text = _NAMED_MONTH.sub(lambda at: f"{at[4]}-{_MONTHS.index(at[2].lower()) // 4 + 1}-{at[1] or at[3]}", text)
+    if not (match := _YEAR_FIRST.search(text)):
+        raise ValueError(text)
+    year, month, day, hour, minute, second = (int(part or 0) for part in match.groups())
+    hour = hour % 12 + 12 if _AFTERNOON.search(text) else hour % 12 if _MORNING.search(text) else hour
+    zone = _ZONE.search(text)
+    offset = timedelta(hours=int(zone[1] + zone[2]), minutes=int(zone[1] + zone[3])) if zone else timedelta()
+    return datetime(year, month, day, hour, minute, second) - offset

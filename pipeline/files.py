@@ -53,20 +53,33 @@ def read_body(path: str, encoding: str | None) -> str:
     return read_text(path, encoding or "", MOST_BYTES + 1)
 
 
-def _json_lines(file: IO[str], path: Path, content: str) -> Fields:
-    for number, line in enumerate(file, 1):
-        if not (line := line.strip("\ufeff\x1a \t\r\n")):
-            continue
-        place = f"{path}, line {number}"
+def _json(file: IO[str], path: Path, content: str) -> Fields:
+    for place, text in _json_texts(file, path):
         try:
-            fields = {_plain(name): value for name, value in json.loads(line, strict=False).items()}
+            value = json.loads(text, strict=False)
+            objects = [
+                {_plain(name): field for name, field in item.items()}
+                for item in (value if isinstance(value, list) else [value])
+            ]
         except (ValueError, AttributeError, RecursionError):
-            raise DedupError(f"{place} is not a JSON object. JSON Lines has one whole object on each line.") from None
-        if content not in fields and "content" not in fields:
             raise DedupError(
-                f"{place} has no {content}, only {', '.join(fields)}. Name the body with --content-column."
-            )
-        yield place, fields
+                f"{place} is not a JSON object. Give one whole object on each line, or one array of them."
+            ) from None
+        for number, fields in enumerate(objects, 1):
+            where = f"{place}, item {number}" if isinstance(value, list) else place
+            if content not in fields and "content" not in fields:
+                raise DedupError(
+                    f"{where} has no {content}, only {', '.join(fields)}. Name the body with --content-column."
+                )
+            yield where, fields
+
+
+def _json_texts(file: IO[str], path: Path) -> Iterator[tuple[str, str]]:
+    for number, line in enumerate(file, 1):
+        if (line := line.strip("\ufeff\x1a \t\r\n")).startswith("["):
+            yield f"{path}, line {number}", line + file.read()
+        elif line:
+            yield f"{path}, line {number}", line
 
 
 def _table(file: IO[str], path: Path, content: str) -> Fields:
@@ -110,7 +123,7 @@ def _text(file: IO[str], path: Path, content: str) -> Fields:
     yield str(path), {content: file.read().replace("\r\n", "\n"), "url": path.name}
 
 
-_READERS = {".jsonl": _json_lines, ".ndjson": _json_lines, ".json": _json_lines, ".csv": _table, ".tsv": _table}
+_READERS = {".jsonl": _json, ".ndjson": _json, ".json": _json, ".csv": _table, ".tsv": _table}
 _READERS |= dict.fromkeys((".txt", ".md", ".html", ".htm"), _text)
 
 

@@ -141,6 +141,16 @@ APART_BY_TITLE = [
         "labelled titles",
         *(article("读懂这座城，从这里开始", f"图集：{title}") for title in (s.BRIDGE_TITLE, s.LIBRARY_TITLE)),
     ),
+    (
+        "a sister fund",
+        *(
+            article(
+                f"Monthly payout {cents} cents, due March 31, for the Norbrook {name}income fund.",
+                f"Norbrook {name}fund sets payout",
+            )
+            for cents, name in ((7, ""), (6, "Harbour "))
+        ),
+    ),
     ("only a footer", article(s.PLAIN_FOOTER, s.BRIDGE_TITLE), article(s.PLAIN_FOOTER, s.ORCHARD_TITLE)),
     ("a wall in a footer", article(s.FOOTER, s.ORCHARD_TITLE), article([*s.BRIDGE, s.FOOTER], s.BRIDGE_TITLE)),
 ]

@@ -136,7 +136,7 @@ def _title(samples: list[Sample]) -> Choice:
 
 def _date(samples: list[Sample]) -> Choice:
     def holds_dates(sample: Sample) -> bool:
-        if sample.column.is_integer and not DATE_NAME.search(sample.column.name):
+        if sample.share(str.isdigit) > 0.5 and not DATE_NAME.search(sample.column.name):
             return False
         is_typed = sample.column.type.startswith(("date", "timestamp"))
         return sample.share(lambda value: len(value) < 40 and parse_date(value)) > 0.5 or (

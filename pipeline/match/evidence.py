@@ -37,6 +37,7 @@ FACTS = {
     "swaps_repeated": "times that one word is replaced by another yet again",
     "subject_swapped": "whether such a replacement starts in the opening words",
     "title_openings_missing": "how many of the two titles open with a term that the other article lacks",
+    "title_names_missing": "words in both the title and the body of one that the other article lacks",
     "title_shorter": "distinct terms in the shorter's title",
     "title_longer": "the same for the longer",
     "title_shared": "terms in both titles",
@@ -183,6 +184,7 @@ def _terms(facts: np.record, a: Array, b: Array, roles_a: Array, title_a: Array,
             )
             if where & COUNTED:
                 continue
+            facts.title_names_missing += title[at] < FIGURE and where in (IN_A | IN_TITLE_A, IN_B | IN_TITLE_B)
             if where & IN_TITLE_A:
                 facts.title_shorter += 1
                 facts.title_shared += where & IN_TITLE_B != 0

@@ -87,6 +87,7 @@ def vetoes(pairs: Pairs) -> dict[str, Array]:
         "the same wording is about someone or something else": both_covered
         & (
             ((facts.names_differing > 0) & (likeness < 0.85))
+            | ((facts.title_names_missing > 0) & (pairs.conflicts > 0) & (facts.size_longer < 100))
             | (repeated_swap & (pairs.coverage > 0.85) & (facts.figures_agreeing < 4) & (likeness < 0.5))
         ),
         "the shared text is site furniture, such as a login wall, under different titles": (pairs.furniture > 0.5)

@@ -35,6 +35,7 @@ FORMS = {
     "a.jsonl.gz": gzip.compress(JSONL.encode()),
     "a.jsonl.xz": lzma.compress(JSONL.encode()),
     "A.CSV.BZ2": bz2.compress(CSV.encode()),
+    "array.json": "[\n" + JSONL.replace("\n", ",\n", 1) + "]",
     "plain.csv": CSV,
     "excel.csv": "\ufeffExported articles\n\n"
     + CSV.replace("id,title,content,published_at", "ID, Title ,Content,Published At")

@@ -32,7 +32,9 @@ class Server:
                 "--skip-test-db",
             ]
         else:
-            self._command = [*mysqld_command(install(package), data), "--loose-mysqlx=OFF"]
+            programs = install(package)
+            messages = next(programs.parent.glob("share/**/english")).parent
+            self._command = [*mysqld_command(programs, data), "--loose-mysqlx=OFF", f"--lc-messages-dir={messages}"]
             set_up = [*self._command, "--initialize-insecure"]
         if not data.exists():
             self.folder.mkdir(parents=True, exist_ok=True)

@@ -88,12 +88,13 @@ class Connection:
             try:
                 self._raw = self._open(tls=tls)
             except pymysql.OperationalError as refusal:
-                if database.ssl_ca or refusal.args[0] not in ((CR.CR_SSL_CONNECTION_ERROR,) if tls else NEEDS_TLS):
+                other_way_may_work = _is_tls_failure(refusal) if tls else refusal.args[0] in NEEDS_TLS
+                if database.ssl_ca or not other_way_may_work:
                     raise
                 try:
                     self._raw = self._open(tls=not tls)
                 except pymysql.OperationalError as error:
-                    raise refusal if error.args[0] == CR.CR_SSL_CONNECTION_ERROR else error from None
+                    raise refusal if _is_tls_failure(error) else error from None
 
     def __enter__(self) -> "Connection":
         return self
@@ -267,6 +268,10 @@ def _tls_context(ca_file: str) -> ssl.SSLContext:
     except OSError as error:
         raise DedupError(f"Cannot use {ca_file} for --ssl-ca: {error.strerror}. It must be a PEM file.") from None
     return context
+
+
+def _is_tls_failure(error: pymysql.Error) -> bool:
+    return error.args[0] == CR.CR_SSL_CONNECTION_ERROR or "[SSL" in str(error)
 
 
 def _explain(database: Database, code: int, said: str) -> str:

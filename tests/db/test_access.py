@@ -80,6 +80,9 @@ def test_naming_a_ca_verifies_the_server(tmp_path, package):
     with Server(
         tmp_path / "server", package, [*QUICK, *(f"--ssl-{name}={tmp_path / name}" for name in files)]
     ) as server:
+        with Connection(server.database) as connection:
+            if "TLSv1.2" not in connection.value("SELECT @@tls_version"):
+                pytest.skip("This build speaks no version of TLS that Python accepts.")
         trusting = replace(server.database, ssl_ca=str(tmp_path / "ca"))
         with Connection(trusting) as connection:
             assert connection.rows("SHOW STATUS LIKE 'Ssl_cipher'")[0][1]

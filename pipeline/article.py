@@ -6,9 +6,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 MOST_BYTES = 16 * 2**20  # Of a body as stored, markup and inline images included.
-MOST_TOKENS = (
-    200_000  # The string measures take quadratic time. The longest of 61,654 real articles has a sixth of this.
-)
+MOST_TOKENS = 200_000  # The longest of 61,654 real articles has a sixth of this.
 MOST_TITLE = 500
 
 

@@ -159,9 +159,6 @@ class _Pass:
             marks = amend(marks, mark, id_text)
         self._begin()
         self.catalog = catalog = self.catalog or self._load_catalog()
-        if mark:
-            ruled = [catalog.slots[key] for key in mark[:2] if key in catalog.slots]
-            catalog.unsettled += [*ruled, *catalog.originals[ruled].tolist()]
         checks = Checks(catalog, self._check_all)
         outcome = settle(catalog, checks, marks, self._workers.local.map)
         run.pairs_checked, run.links_written, run.capped = len(checks), len(outcome.links), outcome.capped
@@ -194,4 +191,5 @@ class _Pass:
         total = sum(len(parcel.laters) for parcel in parcels)
         for findings in self._workers.tasks.map(check_pairs, parcels, self._job):
             self._progress("Checking pairs", len(findings.kinds), total)
+            self._connection.rows("DO 0")  # Left idle for long, it would be dropped, and the lock with it.
             yield findings

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from pipeline.arrays import Ragged
 from pipeline.article import Article
 from pipeline.comparison import as_article, prepare_within_limits
 from pipeline.db.connection import borrow
@@ -55,30 +56,29 @@ class Checker:
         keys = sketch(prepare_within_limits([article]).tokens)
         with borrow(self._database) as connection:
             reader = Reader(connection, self._settings)
-            with self._lock:
-                self._refresh(reader)
-                ids = self._catalog.ids_of(self._catalog.index.probe(keys, self._catalog.standing))
-            originals = reader.originals(ids)
+            originals = self._candidates(reader, keys)
             stored = reader.source.articles(connection, list(originals))
         others = np.arange(1, len(stored) + 1)
         pairs = Pairs(Texts.prepare([[article, *stored.values()]]), np.zeros_like(others), others)
         kinds, scores = judge(pairs, reader.settings.threshold)
-        excerpts = np.where(kinds == EXCERPT, np.where(pairs.facts.shorter == 0, "given", "stored"), "").tolist()
-        found = list(stored.items())
-        return [
-            Match(
-                key,
-                originals[key],
-                KINDS[kinds[at]],
-                excerpts[at] or None,
-                scores[at].item(),
-                pairs.coverage[at].item(),
-                match.title,
-            )
-            for at in np.lexsort((-scores, -kinds)).tolist()
-            if kinds[at] != DIFFERENT
-            for key, match in [found[at]]
-        ]
+        matches = []
+        for at, (key, other) in enumerate(stored.items()):
+            if kinds[at] != DIFFERENT:
+                excerpt = None if kinds[at] != EXCERPT else "stored" if pairs.facts.shorter[at] else "given"
+                figures = float(scores[at]), float(pairs.coverage[at])
+                matches.append(Match(key, originals[key], KINDS[kinds[at]], excerpt, *figures, other.title))
+        return sorted(matches, key=lambda match: (-KINDS.index(match.kind), -match.score))
+
+    def _candidates(self, reader: Reader, keys: Ragged) -> dict[Any, Any]:
+        """Their ids and their originals. A deleted article is noticed only here, when it is found."""
+        with self._lock:
+            self._refresh(reader)
+            while True:
+                ids = self._catalog.ids_of(self._catalog.index.probe(keys, self._catalog.standing))
+                originals = reader.originals(ids)
+                if not (deleted := set(ids) - originals.keys()):
+                    return originals
+                self._catalog.retire(deleted)
 
     def _refresh(self, reader: Reader) -> None:
         state = reader.require_results()

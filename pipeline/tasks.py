@@ -7,9 +7,9 @@ import numpy as np
 
 from pipeline.article import Article, Fingerprint, Status
 from pipeline.dates import microseconds
-from pipeline.db.connection import Database, borrow
+from pipeline.db.connection import Database, batches_by_size, borrow
 from pipeline.db.ranges import Keyed, Range
-from pipeline.db.source import Source, SourceRow
+from pipeline.db.source import PAGE_BYTES, Source, SourceRow
 from pipeline.match.checks import LINK, Findings, Parcel
 from pipeline.match.measures import measure
 from pipeline.match.texts import Texts
@@ -69,7 +69,8 @@ def check_pairs(job: Job, parcel: Parcel) -> Findings:
     stale: list[Any] = []
 
     def articles(pages: Iterable[list[SourceRow]]) -> Iterator[list[Article]]:
-        yield [Article(""), *recent.values()]  # Row 0 stands in for any article that has just been deleted.
+        yield [Article("")]  # Row 0 stands in for any article that has just been deleted.
+        yield from batches_by_size(recent.values(), lambda article: len(article.content), PAGE_BYTES)
         for page in pages:
             rows_by_id.update({row.id: number for number, row in enumerate(page, len(rows_by_id) + 1)})
             stale.extend(row.id for row in page if row.checksum != expected.get(row.id))

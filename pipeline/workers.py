@@ -41,9 +41,18 @@ class Workers(NamedTuple):
 @contextmanager
 def start_workers(settings: Settings) -> Iterator[Workers]:
     with ExitStack() as stack:
-        local = Pool(stack.enter_context(ThreadPoolExecutor(settings.thread_count)), settings.thread_count)
-        waiting = Pool(stack.enter_context(ThreadPoolExecutor(QUERIES_AT_ONCE)), QUERIES_AT_ONCE)
+        local = stack.enter_context(_threads(settings.thread_count))
+        waiting = stack.enter_context(_threads(QUERIES_AT_ONCE))
         yield Workers(local, waiting, stack.enter_context(_cluster(settings.cluster)) if settings.cluster else local)
+
+
+@contextmanager
+def _threads(count: int) -> Iterator[Pool]:
+    executor = ThreadPoolExecutor(count)
+    try:
+        yield Pool(executor, count)
+    finally:
+        executor.shutdown(wait=False, cancel_futures=True)  # Tasks only read, so a pass that stops need not wait.
 
 
 @contextmanager

@@ -96,11 +96,12 @@ def test_odd_rows_are_still_compared(crawl):
         (2, "\0😀".join(A)),
         (3, "<div>" * 20_000 + A),
         (4, image + A),
+        (7, f"{A}\n![](data:image/png;base64,{'Q1+' * 500_000})"),
         (5, "加油" * 30_000),
         (6, "加油" * 30_000),
     )
     crawl.run()
-    assert crawl.copies() == {2: 1, 3: 1, 4: 1, 6: 5}
+    assert crawl.copies() == {2: 1, 3: 1, 4: 1, 6: 5, 7: 1}
 
 
 def test_a_flood_of_copies_is_one_group_for_linear_work(crawl):
@@ -120,6 +121,20 @@ def test_an_earlier_article_takes_members_from_a_large_group(crawl):
     crawl.run()
     crawl.add((1, "".join(parts[4:14])))
     crawl.run()
+    assert crawl.results() == crawl.results_from_nothing()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_large_groups_of_drifting_copies_do_not_depend_on_arrival(crawl, seed):
+    chance, versions = random.Random(seed), [story(seed, 400)]
+    for number in range(12):
+        text, at = chance.choice(versions[-3:]), chance.randrange(360)
+        versions.append(text[:at] + story(f"edit {number}", 50) + text[at + 53 :])
+    versions += [versions[0][:140], story("digest", 900) + versions[1]]
+    ids = chance.sample(range(400), 400)
+    for some in (ids[:380], ids[380:390], ids[390:]):
+        crawl.add(*((key, chance.choice(versions)) for key in some))
+        crawl.run()
     assert crawl.results() == crawl.results_from_nothing()
 
 

@@ -43,3 +43,6 @@ def test_a_much_copied_story_is_found_by_its_original(crawl):
     crawl.run()
     with pipeline.Checker(crawl.url) as checker:
         assert found(checker, A)[0] == (1, 1, "exact", None)
+        crawl.sql("DELETE FROM articles WHERE id < 8")
+        crawl.run()
+        assert found(checker, A)[0] == (8, 8, "exact", None)

@@ -45,6 +45,17 @@ def test_same_merges_two_groups(groups):
     assert groups.results() == before
 
 
+@pytest.mark.parametrize("change", ["DELETE FROM articles", "UPDATE articles SET content = ''"])
+def test_withheld_links_come_back_when_ruled_articles_go(groups, change):
+    groups.add((8, C), (9, C[:120]))
+    groups.run()
+    groups.cli("mark", 2, 3, "different")
+    groups.cli("mark", 8, 9, "different")
+    groups.sql(f"{change} WHERE id IN (2, 8, 9)")
+    groups.run()
+    assert groups.links() == [(3, 1, "exact"), (5, 4, "exact"), (7, 6, "excerpt")]
+
+
 def test_contradictions_are_refused(groups):
     groups.cli("mark", 1, 4, "same")
     groups.cli("mark", 4, 6, "same")

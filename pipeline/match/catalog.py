@@ -54,6 +54,7 @@ class Catalog:
         self.unsettled += slots
         self._sort_keys += ids if sort_keys[0] is None else sort_keys
         extend(self.originals, slots)
+        # An edited row keeps its old original in the table; so does a "new" id that is a deleted one in another case.
         extend(self.stored, [GONE] * len(ids) if edited or deleted else slots)
         extend(self.statuses, [STATUS_NUMBERS[status] for status in statuses])
         extend(self.checksums, checksums)

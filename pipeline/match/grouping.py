@@ -13,7 +13,7 @@ import numpy as np
 from pipeline.arrays import Array
 from pipeline.match.catalog import GONE, Catalog
 from pipeline.match.checks import UNKNOWN, Checks, pair_numbers
-from pipeline.match.index import CROWD, Candidates
+from pipeline.match.index import FLOODED, HAMPERED, Candidates
 from pipeline.match.verdict import NEAR
 
 SEARCHES = 32  # At most, as each counts the holders of crowded keys for itself.
@@ -29,51 +29,56 @@ class Grouping:
     def __init__(self, catalog: Catalog, checks: Checks, parallel_map: Map = map) -> None:
         catalog.sort()
         self.relinked = np.zeros(len(catalog.ids), bool)  # The slots whose links must be written afresh.
-        self._flooded = np.zeros(len(catalog.ids), bool)
+        self._crowding = np.zeros(len(catalog.ids), np.int8)
         self._catalog, self._checks, self._map = catalog, checks, parallel_map
 
     @property
     def capped(self) -> int:
         """How many originals were not compared with all that they resemble, because there were too many."""
-        return len(self._flooded_originals())
+        return len(self._originals_at_least(FLOODED))
 
     def regroup(self, slots: Array) -> None:
         """Settles the slots, and whatever that unsettles in turn."""
         originals = self._catalog.originals
         self.relinked[slots] = True
         unsettled, retries = np.union1d(slots[originals[slots] != GONE], self._orphans()), 0
+        rivalled = [slots[:0]]
         while len(unsettled):
-            originals[unsettled] = unsettled
-            outranked = self._settle(unsettled)
-            crowd_thinned = (self._flooded[unsettled] & (originals[unsettled] != unsettled)).any()
-            unsettled = np.union1d(self._orphans(), outranked)
+            originals[unsettled], self.relinked[unsettled] = unsettled, True
+            rivalled.append(self._settle(unsettled))
+            crowd_thinned = (self._crowding[unsettled] * (originals[unsettled] != unsettled)).max() == FLOODED
+            unsettled = self._orphans()
             if crowd_thinned and retries < FLOOD_RETRIES:
-                unsettled, retries = np.union1d(unsettled, self._flooded_originals()), retries + 1
+                unsettled, retries = np.union1d(unsettled, self._originals_at_least(HAMPERED)), retries + 1
+        # The index finds a large group by its original alone, so its members must look for an earlier one themselves.
+        members = np.flatnonzero(np.isin(originals, np.concatenate(rivalled), kind="table"))
+        if len(members := members[originals[members] != members]):
+            self._settle(members)
 
     def _settle(self, slots: Array) -> Array:
-        """Finds the originals of the slots, and their copies. Returns the members that they may yet take."""
+        """Finds the slots' originals and copies. Returns the originals that resemble an earlier one, yet stay apart."""
         catalog, originals = self._catalog, self._catalog.originals
-        laters, earliers, alike = self._candidates(slots)
+
+        def could_move(laters: Array, earliers: Array) -> Any:
+            return (originals[earliers] == earliers) & catalog.before(earliers, originals[laters])
+
+        candidates = self._candidates(slots)
+        worth_keeping = could_move(*candidates[:2])
+        laters, earliers, alike = (column[worth_keeping] for column in candidates)
         at_first = originals[laters]
         for attempt in count():
             kinds = self._checks.kinds(laters, earliers)
             originals[laters] = at_first
             self._join(laters[kinds >= NEAR], earliers[kinds >= NEAR])
-            matters = (originals[earliers] == earliers) & catalog.before(earliers, originals[laters])
-            wanted = np.flatnonzero(matters & (kinds == UNKNOWN))
+            wanted = np.flatnonzero(could_move(laters, earliers) & (kinds == UNKNOWN))
             if not len(wanted):
                 break
             if attempt < GUESSES:
                 wanted = wanted[alike[wanted]]
                 wanted = wanted[np.diff(laters[wanted], prepend=-1) != 0]
             self._checks.check(laters[wanted], earliers[wanted])
-        self.relinked[slots] = True
         self.relinked[laters[originals[laters] != at_first]] = True
-        # The index finds a large group by its original alone, so its members must look for themselves.
-        rivals = laters[(originals[laters] == laters) & (originals[earliers] == earliers) & ~self.relinked[laters]]
-        members = np.flatnonzero(np.isin(originals, rivals)) if len(rivals) else rivals
-        _, group, sizes = np.unique(originals[members], return_inverse=True, return_counts=True)
-        return np.asarray(members[(sizes[group] > CROWD // 10) & (originals[members] != members)])
+        return np.asarray(laters[(originals[laters] == laters) & (originals[earliers] == earliers)])
 
     def _candidates(self, slots: Array) -> tuple[Array, Array, Array]:
         """Distinct pairs, in order of the later article and then of the earlier; and whether each looks alike."""
@@ -81,8 +86,8 @@ class Grouping:
         parts = np.array_split(slots, min(len(slots) // 200 + 1, SEARCHES))
         first_new = len(catalog.ids) - np.count_nonzero(slots == np.arange(-len(slots), 0) + len(catalog.ids))
         searches = self._map(lambda part: catalog.index.search(part, catalog.standing, int(first_new)), parts)
-        asking, found, alike, flooded = Candidates(*map(np.concatenate, zip(*searches, strict=True)))
-        self._flooded[slots], self._flooded[flooded] = False, True
+        asking, found, alike, crowding = Candidates(*map(np.concatenate, zip(*searches, strict=True)))
+        self._crowding[slots] = crowding
         ranks = catalog.ranks(np.concatenate([asking, found])).reshape(2, -1)
         _, order = np.unique(pair_numbers(ranks.max(0), ranks.min(0)), return_index=True)
         asks_later = ranks[0] > ranks[1]
@@ -101,6 +106,6 @@ class Grouping:
         originals = self._catalog.originals
         return np.flatnonzero((originals[originals] != originals) & (originals != GONE))
 
-    def _flooded_originals(self) -> Array:
-        flooded = np.flatnonzero(self._flooded)
-        return np.asarray(flooded[self._catalog.originals[flooded] == flooded])
+    def _originals_at_least(self, crowding: int) -> Array:
+        slots = np.flatnonzero(self._crowding >= crowding)
+        return np.asarray(slots[self._catalog.originals[slots] == slots])

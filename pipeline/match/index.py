@@ -14,6 +14,7 @@ from pipeline.text.sketch import FEWEST_KEYS, KEY_LIMIT
 
 CROWD = 100  # A key that more originals than this hold, such as a footer's, is crowded and casts no votes.
 HEADS = 3  # An article of mostly crowded keys is flooded. It meets only this many earliest holders of each.
+HAMPERED, FLOODED = 1, 2  # Crowded keys may have hidden a candidate; or they are most of the sketch.
 SLOT = np.uint64(0xFFFFFFFF)
 # Where a bucket of keys starts within its run; and a bit, by a key's last five, for each that several slots hold.
 BUCKET = np.dtype([("start", np.uint32), ("shared", np.uint32)])
@@ -31,7 +32,7 @@ class Candidates(NamedTuple):
     asking: Array
     found: Array
     alike: Array  # The sketches overlap by half of the larger, so the two are probably duplicates.
-    flooded: Array  # Those of the asking slots that are flooded.
+    crowding: Array  # For each slot that was searched: 0, `HAMPERED` or `FLOODED`.
 
 
 class Index:
@@ -119,7 +120,7 @@ def _search(
 ) -> tuple[Array, Array, Array, Array]:  # fmt: skip
     """The arrays of `Candidates`."""
     pairs = [0][:0]
-    flooded, votes = np.zeros(len(slots), np.bool_), np.zeros(len(originals), np.uint16)
+    crowding, votes = np.zeros(len(slots), np.int8), np.zeros(len(originals), np.uint16)
     busy_keys: dict[Any, Any] = {
         np.uint32(0): np.empty(0, np.uint32)
     }  # The originals that hold each key with many holders.
@@ -145,11 +146,11 @@ def _search(
                 crowded.append(key)
             else:
                 cast = _cast(busy_keys[key], ballots, cast)
-        flooded[number] = 2 * len(crowded) > len(own)
-        if flooded[number]:
+        sampled = np.searchsorted(own, KEY_LIMIT)
+        crowding[number] = FLOODED if 2 * len(crowded) > len(own) else HAMPERED * (6 * len(crowded) > sampled)
+        if crowding[number] == FLOODED:
             for key in crowded:
                 cast = _cast(busy_keys[key][:HEADS], ballots, cast)
-        sampled = np.searchsorted(own, KEY_LIMIT)
         for other, count in _tally(ballots[:cast], votes, 1 if len(crowded) else min(len(own), 2)):
             size = offsets[other + 1] - offsets[other]
             fewest = min(signed(sampled), size if size > FEWEST_KEYS else 0)
@@ -160,7 +161,7 @@ def _search(
                 if enough:
                     pairs.extend((signed(slot), other, signed(alike)))
     table = np.array(pairs, np.int64).reshape(-1, 3)
-    return table[:, 0].copy(), table[:, 1].copy(), table[:, 2] > 0, slots[flooded]
+    return table[:, 0].copy(), table[:, 1].copy(), table[:, 2] > 0, crowding
 
 
 @inline

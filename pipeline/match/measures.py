@@ -18,6 +18,7 @@ VECTOR_MEASURES = {
 }
 MEASURES = ("hamming", *VECTOR_MEASURES, "jaccard", "lcs", "edit", "levenshtein")
 
+MOST_LETTERS = 50_000  # The string measures take quadratic time, so they stop here.
 POINTS, SURROGATES = 0x110000, 0xD800
 
 
@@ -69,15 +70,13 @@ def _respell(letters: Array, offsets: Array, firsts: Array, seconds: Array) -> t
     rapidfuzz is twice as fast on code points under 256, so those go to the letters that the two use most.
     """
     rows = np.stack((firsts, seconds), 1).ravel()
-    ends = np.zeros(len(rows) + 1, np.int64)
-    ends[1:] = np.cumsum(offsets[rows + 1] - offsets[rows])
+    starts, ends = offsets[rows], np.zeros(len(rows) + 1, np.int64)
+    stops = np.minimum(offsets[rows + 1], starts + MOST_LETTERS)
+    ends[1:] = np.cumsum(stops - starts)
     respelt = np.empty(ends[-1], np.uint32)
     uses, codes = np.zeros(POINTS, np.uint32), np.zeros(POINTS, np.uint32)
     for pair in range(len(firsts)):
-        a, b = (
-            letters[offsets[firsts[pair]] : offsets[firsts[pair] + 1]],
-            letters[offsets[seconds[pair]] : offsets[seconds[pair] + 1]],
-        )
+        a, b = letters[starts[2 * pair] : stops[2 * pair]], letters[starts[2 * pair + 1] : stops[2 * pair + 1]]
         for letter in b:
             uses[letter] += 1
         code = 2  # 0 and 1 stand for the letters that only one text has, which match nothing.

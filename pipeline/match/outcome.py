@@ -30,14 +30,15 @@ class Outcome(NamedTuple):
 
 
 def settle(catalog: Catalog, checks: Checks, marks: Sequence[Mark], parallel_map: Map) -> Outcome:
-    slots = catalog.slots
+    slots, named = catalog.slots, {key for mark in marks for key in mark[:2]}
     marks = [Mark(slots[a], slots[b], ruling) for a, b, ruling in marks if a in slots and b in slots]
-    ruled = np.unique(np.array([mark[:2] for mark in marks], np.int64))
-    # Rulings withhold links, so every link that they could bear on is worked out again.
-    formerly = catalog.originals[ruled]
+    ruled = np.array(sorted(slots[key] for key in named if key in slots), np.int64)
+    # Rulings withhold links, so every link that they bear on, or bore on until now, is worked out again.
+    changed = [slot for slot in catalog.unsettled if catalog.ids[slot] in named] if named else []
+    formerly = np.setdiff1d(np.concatenate([catalog.originals[ruled], catalog.stored[changed]]), [GONE])
     grouping = Grouping(catalog, checks, parallel_map)
     grouping.regroup(np.concatenate([np.array(catalog.unsettled, np.int64), ruled, formerly]))
-    if marks:
+    if len(ruled):
         grouping.regroup(catalog.originals[ruled].astype(np.int64))
     shown = _apply_rulings(catalog, marks, ruled)
     links = _rows(catalog, _links(catalog, checks.links, grouping.relinked, shown, marks), marked=False)

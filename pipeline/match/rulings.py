@@ -44,7 +44,7 @@ class Unions:
 
 
 def amend(marks: Sequence[Mark], new: Mark, spell: Callable[[Any], str]) -> list[Mark]:
-    """The rulings with a new one added, or an old one cleared. Refuses a new one that contradicts the old."""
+    """The rulings with a new one in place of any on the same pair. Refuses one that contradicts the old."""
     first, second = spell(new.first), spell(new.second)
     if new.first == new.second:
         raise DedupError(f"Both ids are {first}. Name two articles.")
@@ -62,4 +62,4 @@ def amend(marks: Sequence[Mark], new: Mark, spell: Callable[[Any], str]) -> list
             f"Other rulings make {first} and {second} the same: {', '.join(chain)}. "
             "Clear one first with `gather-dedup mark ID ID clear`."
         )
-    return others if new.ruling == "clear" else [*others, new]
+    return [*others, new]

@@ -80,7 +80,14 @@ def _markup(text: Array, start: int) -> tuple[int, int]:
     name, at = _name(text, first, LOWER_CASE)
     has_attributes, end = _tag_end(text, at)
     known = name in BLOCKS or name in INLINE or name in HIDDEN or _peek(text, at) == COLON
-    if not has_attributes and (_peek(text, end - 1) != CLOSE or (opens_plainly and not known)):
+    is_closed = _peek(text, end - 1) == CLOSE
+    if not has_attributes:
+        is_tag = is_closed and (known or not opens_plainly)
+    elif _opens_with_attribute(text, at):
+        is_tag = is_closed or known
+    else:  # <video controls src=...> is a tag, but "a<b and n=3, so c>d" is prose.
+        is_tag = is_closed and known and at - first > 1
+    if not is_tag:
         return OPEN, start
     if opens_plainly and name in HIDDEN and text[end - 2] != SLASH:
         while end < len(text):
@@ -106,6 +113,17 @@ def _tag_end(text: Array, at: int) -> tuple[bool, int]:
                     at += 1
         at += 1
     return has_attributes, min(at + 1, len(text)) if _peek(text, at) == CLOSE else min(at, len(text))
+
+
+@kernel
+def _opens_with_attribute(text: Array, at: int) -> bool:
+    while 0 < _peek(text, at) <= SPACE or _peek(text, at) == COLON or _peek(text, at) == DASH:
+        at += 1
+        while _digit(_peek(text, at)) < 36 and text[at - 1] > SPACE:  # The rest of a name such as o:p.
+            at += 1
+    while _peek(text, at) > SPACE and text[at] not in (EQUALS, CLOSE, OPEN):
+        at += 1
+    return _peek(text, at) == EQUALS or (_peek(text, at) == SPACE and _peek(text, at + 1) == EQUALS)
 
 
 @kernel

@@ -12,7 +12,7 @@ from pipeline.jit import inline, kernel, signed
 from pipeline.text.alphabet import DIGIT, LETTER, NUMERAL, SEPARATOR, SYLLABLE, load_alphabet
 
 WORD, FIGURE = 1 << 30, 1 << 31
-POINT, COMMA, NEWLINE, ZERO, SEMICOLON, BRACKET = b".,\n0;)"
+POINT, COMMA, NEWLINE, ZERO, SEMICOLON, BRACKET, SPACE = b".,\n0;) "
 CODE_SIGNS = tuple(b"{}=")
 NO_SPANS = np.empty((0, 2), np.int64)
 
@@ -88,11 +88,14 @@ def _tokenize(
 @inline
 def _ascii_stretch(points: Array, start: int, end: int) -> tuple[bool, int]:
     """Whether the ASCII from `start` to the end of its line is a script or style that lost its tags; and its end."""
-    at, signs, semicolons = start, 0, 0
+    at, signs, semicolons, spaces = start, 0, 0, 0
     while at < end and points[np.uint64(at)] < 128 and points[np.uint64(at)] != NEWLINE:
         signs += points[np.uint64(at)] in CODE_SIGNS
         semicolons += points[np.uint64(at)] == SEMICOLON
+        spaces += points[np.uint64(at)] == SPACE
         at += 1
+    if at - start > 300 * (spaces + 1):  # Data, such as an inline image in Markdown.
+        return True, at
     is_statement = at - start > 20 and points[at - 1] == SEMICOLON and (signs > 0 or points[at - 2] == BRACKET)
     return is_statement or (signs > 0 and signs + semicolons > 1 and (signs + semicolons) * 40 > at - start), at
 

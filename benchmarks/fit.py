@@ -13,7 +13,7 @@ from benchmarks.labelled import Pair, describe, read_corpus, read_pairs, scores
 from pipeline.arrays import Array
 from pipeline.article import Article
 from pipeline.match.texts import Texts
-from pipeline.match.verdict import DIFFERENT, WEIGHTS_FILE, Pairs, features, judge
+from pipeline.match.verdict import DIFFERENT, WEIGHTS_FILE, Pairs, features, judge, vetoes
 from pipeline.settings import Settings
 
 # Tables often lack titles or dates, so every pair is also learnt without them, at a lower weight.
@@ -59,8 +59,13 @@ def main() -> None:
     names = list(features(views["neither"]))
     table = np.vstack([np.column_stack(list(features(pairs).values())) for pairs in views.values()])
     wanted = np.tile([pair.wanted for pair in labelled], len(views))
-    # Equal texts never reach the model.
-    importance = np.concatenate([VIEWS[name][0] * ~pairs.same_letters for name, pairs in views.items()])
+    # Equal texts, and pairs that a rule keeps apart, never reach the model.
+    importance = np.concatenate(
+        [
+            VIEWS[name][0] * ~pairs.same_letters * ~np.any(list(vetoes(pairs).values()), 0)
+            for name, pairs in views.items()
+        ]
+    )
 
     def fitted(without: str = "") -> dict[str, float]:
         weights = fit(table, wanted, importance * np.tile(cases != without, len(views)))

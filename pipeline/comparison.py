@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from pipeline.article import MOST_BYTES, MOST_TITLE, MOST_TOKENS, Article
+from pipeline.dates import parse_date
 from pipeline.errors import DedupError
 from pipeline.match.measures import MEASURES, measure
 from pipeline.match.passages import Passage, passages
@@ -71,7 +72,8 @@ def as_article(given: str | Article) -> Article:
     article = Article(given) if isinstance(given, str) else given
     if not isinstance(article, Article):
         raise TypeError(f"Give a str or a pipeline.Article, not {type(given).__name__}.")
-    return Article(article.content or "", (article.title or "")[:MOST_TITLE], article.published_at)
+    published = article.published_at and parse_date(str(article.published_at))
+    return Article(article.content or "", (article.title or "")[:MOST_TITLE], published or None)
 
 
 def prepare_within_limits(articles: list[Article]) -> Texts:

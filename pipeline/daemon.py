@@ -76,7 +76,10 @@ def serve(settings: Settings, database: Database, trigger: BaseTrigger) -> None:
     ringing = scheduler.add_job(bell.set, trigger, misfire_grace_time=None)
     scheduler.start()
     log.info(
-        "Watching %s in %s, on the schedule %s.", settings.table, database, settings.cron or f"every {settings.every}"
+        "Watching %s in %s, on the schedule %s.",
+        settings.table,
+        database,
+        settings.cron or f"every {trigger.interval.total_seconds():g} s",
     )
     try:
         while True:

@@ -3,6 +3,7 @@
 import bz2
 import csv
 import gzip
+import html
 import json
 import lzma
 import re
@@ -13,7 +14,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from pipeline.article import MOST_BYTES
+from pipeline.article import MOST_BYTES, Article
 from pipeline.dates import parse_date
 from pipeline.decoding import read_text, reading
 from pipeline.errors import DedupError
@@ -48,9 +49,16 @@ def read_records(path: Path, names: Mapping[str, str | None] | None = None, enco
             yield _record({field: fields.get(name, fields.get(field)) for field, name in spelt.items()}, place)
 
 
-def read_body(path: str, encoding: str | None) -> str:
-    """One article's text or HTML. Of a file that is too large, only enough is read to tell so."""
-    return read_text(path, encoding or "", MOST_BYTES + 1)
+def read_article(path: str, encoding: str | None) -> Article:
+    """From a file of text or HTML. Of one that is too large, only enough is read to tell so."""
+    text = read_text(path, encoding or "", MOST_BYTES + 1)
+    return Article(text, _page_title(text) or "")
+
+
+def _page_title(text: str) -> str | None:
+    """A file's name says nothing of its subject, so only a web page has a title."""
+    title = re.search(r"(?i)<title>([^<]*)</title>", text[:100_000])
+    return html.unescape(title[1]).strip() if title else None
 
 
 def _json(file: IO[str], path: Path, content: str) -> Fields:
@@ -119,8 +127,8 @@ def _table(file: IO[str], path: Path, content: str) -> Fields:
 
 
 def _text(file: IO[str], path: Path, content: str) -> Fields:
-    # A file's name says nothing of its subject, so it would mislead the verdict as a title.
-    yield str(path), {content: file.read().replace("\r\n", "\n"), "url": path.name}
+    text = file.read().replace("\r\n", "\n")
+    yield str(path), {content: text, "title": _page_title(text), "url": path.name}
 
 
 _READERS = {".jsonl": _json, ".ndjson": _json, ".json": _json, ".csv": _table, ".tsv": _table}

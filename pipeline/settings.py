@@ -51,6 +51,11 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
 
 
 _TYPES = {field.name: field.type for field in msgspec.structs.fields(Settings)}
+_WANTED = {
+    "threshold": "a number between 0 and 1",
+    "keywords": "a whole number from 1 to 1000",
+    "threads": "a whole number from 1 to 256",
+}
 
 
 def load_settings(config: str | Path | None = None, **flags: Any) -> Settings:
@@ -92,8 +97,10 @@ def checked(given: Mapping[str, Any], spell: Callable[[str], str] = str) -> dict
                 values[name] = msgspec.convert(
                     str(value) if isinstance(value, Path) else value, _TYPES[name], strict=False
                 )
-        except msgspec.ValidationError as error:
-            raise DedupError(f"The value of {spell(name)} will not do. {error}.".replace(" | null", "")) from None
+        except msgspec.ValidationError:
+            raise DedupError(
+                f"The value of {spell(name)} will not do. Give {_WANTED.get(name, 'text, such as a name')}."
+            ) from None
     return values
 
 

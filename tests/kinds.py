@@ -127,6 +127,17 @@ APART = [
         article(s.FLASH, s.FLASH_TITLE),
         article(*(text.replace("东湖", "西山") for text in (s.FLASH, s.FLASH_TITLE))),
     ),
+    (
+        "one title, two companies",
+        *(article(s.notice(name, 5000), "关于购买理财产品的公告") for name in ("恒岳科技", "蓝湾食品")),
+    ),
+    (
+        "one-line stories",
+        *(
+            article([line, s.PLAIN_FOOTER, "版权所有，请勿转载。"], line[:8])
+            for line in ("东湖隧道今天下午恢复双向通行。", "市图书馆下周一闭馆整理图书。")
+        ),
+    ),
     ("digest siblings", library, orchard),
 ]
 
@@ -149,6 +160,23 @@ APART_BY_TITLE = [
                 f"Norbrook {name}fund sets payout",
             )
             for cents, name in ((7, ""), (6, "Harbour "))
+        ),
+    ),
+    (
+        "a page that names the site",
+        *(
+            article("很遗憾，这篇报道已经撤下，请返回清溪新闻网首页。", f"{title}_清溪新闻网")
+            for title in (s.BRIDGE_TITLE, s.FLASH_TITLE)
+        ),
+    ),
+    (
+        "a wall that names the site",
+        *(
+            article(
+                "The Marlow Sound Courier is for subscribers only. Sign in to continue reading.",
+                f"{title} | Marlow Sound Courier",
+            )
+            for title in ("Ferry fares to rise", "New cycle lanes open")
         ),
     ),
     ("only a footer", article(s.PLAIN_FOOTER, s.BRIDGE_TITLE), article(s.PLAIN_FOOTER, s.ORCHARD_TITLE)),

@@ -28,7 +28,7 @@ def test_the_original_is_the_earliest_then_the_lowest_id(crawl):
 def test_a_second_pass_does_only_what_is_new(crawl):
     crawl.add((1, A), (2, A))
     assert crawl.run().articles_read == 2
-    assert crawl.run().summary() == ["Nothing has changed."]
+    assert crawl.run().summary() == ["No article is new, edited or deleted."]
     crawl.add((3, A))
     done = crawl.run()
     assert (done.articles_read, done.pairs_checked, done.links_written) == (1, 1, 1)

@@ -12,7 +12,7 @@ def read_until(process, words):
     assert any(words in line for line in process.stdout)
 
 
-@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP])
 def test_it_runs_at_once_logs_only_work_and_stops_cleanly(crawl, stop):
     crawl.add((1, A), (2, A))
     with crawl.start("daemon", "--every", "0.1s") as daemon:

@@ -44,6 +44,8 @@ def main() -> None:
     logging.getLogger("pipeline").setLevel(logging.INFO)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As under nohup.
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start threads that nothing here uses.
     status = run_command(sys.argv[1:])
     with suppress(BrokenPipeError):
@@ -60,6 +62,8 @@ def run_command(arguments: list[str]) -> int:
         shown = io.StringIO()
         error.show(shown)
         say(without_passwords(shown.getvalue().rstrip()), err=True)
+        if isinstance(error, click.NoSuchOption) and error.ctx and not error.ctx.parent:
+            say("Flags go after the command.", err=True)
         return error.exit_code
     except click.Abort:
         say("Interrupted. Nothing is harmed.", err=True)

@@ -7,6 +7,7 @@ import click
 
 from pipeline.cli.options import COMMON, RECIPE, format_option, open_reader, settings_options
 from pipeline.cli.output import print_record, print_rows, printable, say
+from pipeline.errors import DedupError
 
 if TYPE_CHECKING:
     from pipeline.comparison import Comparison
@@ -37,14 +38,17 @@ def explain(ids: tuple[str, str], form: str, **flags: Any) -> None:
 @format_option
 @settings_options("config", "encoding", *RECIPE)
 def compare(files: tuple[str, str], form: str, **flags: Any) -> None:
-    """Compares two files of text or HTML, with no database."""
+    """Compares two files of text or HTML, with no database.
+
+    A web page's <title> counts as its title.
+    """
     from pipeline.comparison import compare_with
-    from pipeline.files import read_body
+    from pipeline.files import read_article
     from pipeline.recipe import Recipe
     from pipeline.settings import load_settings
 
-    a, b = (read_body(file, flags["encoding"]) for file in files)
-    _print_comparison(compare_with(Recipe.of(load_settings(**flags)), a, b), files, ["", ""], form)
+    a, b = (read_article(file, flags["encoding"]) for file in files)
+    _print_comparison(compare_with(Recipe.of(load_settings(**flags)), a, b), files, [a.title, b.title], form)
 
 
 @click.command(epilog="Example: gather-dedup check story.html --title 'New bridge opens'")
@@ -58,15 +62,19 @@ def check(file: str, title: str, date: str | None, form: str, **flags: Any) -> N
 
     FILE is text or HTML; without it, standard input is read. Nothing is stored.
     """
-    from pipeline.article import Article
     from pipeline.checker import Checker, Match
     from pipeline.dates import parse_date
-    from pipeline.files import read_body
+    from pipeline.files import read_article
 
     published = parse_date(date) if date else None
     if date and not published:
         raise click.BadParameter("write it as 2024-05-18 09:30.", param_hint="--date")
-    article = Article(read_body(file, flags.pop("encoding")), title, published)
+    article = read_article(file, flags.pop("encoding"))
+    if not article.content.strip():
+        raise DedupError(
+            f"There is no text in {'standard input' if file == '-' else file}. Give an article's text or HTML."
+        )
+    article = article._replace(title=title or article.title, published_at=published)
     with Checker(**flags) as checker:
         matches = checker.check(article)
     if matches or form != "table":

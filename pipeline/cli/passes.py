@@ -62,6 +62,10 @@ def mark(ids: tuple[str, str], ruling: str, **flags: Any) -> None:
         reader.require_results()
         Batch(reader.settings, reader.connection.database, progress).rule(Mark(first, second, ruling))
         originals = reader.originals([first, second])
-    say("Cleared the ruling." if ruling == "clear" else f"Marked {' and '.join(ids)} {ruling}.")
+    say(
+        f"There is now no ruling on {' and '.join(ids)}."
+        if ruling == "clear"
+        else f"Marked {' and '.join(ids)} {ruling}."
+    )
     for key, original in originals.items():
         say(f"{id_text(key)} is {'an original' if key == original else f'a copy of {id_text(original)}'}.")

@@ -27,5 +27,5 @@ class ProgressBar:
             self._bar = tqdm(desc=stage, total=total or None, unit="", unit_scale=True, leave=False)
             self._stage = stage, total
         if total:  # It may be an estimate.
-            self._bar.total = max(total, self._bar.n + steps)
+            self._bar.total = total if self._bar.n + steps <= total else int(1.1 * (self._bar.n + steps))
         self._bar.update(steps)

@@ -94,7 +94,8 @@ def _table(connection: Connection) -> Choice:
         return Choice(*found, "it is the only table with long texts")  # type: ignore[call-arg]
     if not found:
         raise DedupError(
-            f"No table in {connection.database} has long texts. Name yours with --table and --content-column."
+            f"No table in {connection.database} has long texts. Name yours with --table and --content-column, "
+            "or fill a new one with `gather-dedup load`."
         )
     raise _ambiguous("tables", "--table", [f"{table}: {body}" for table, body in found.items()])
 

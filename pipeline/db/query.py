@@ -27,5 +27,5 @@ def run_query(database: Database, sql: str, may_write: bool) -> Iterator[SSCurso
             raise
         except UnicodeError:
             raise DedupError(
-                "The statement or its rows hold bytes that are not text. Select those with HEX()."
+                "The statement or its rows hold bytes that are not UTF-8. Use a UTF-8 locale, or HEX()."
             ) from None

@@ -8,6 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from pipeline.article import Article
+from pipeline.db.columns import list_columns
 from pipeline.db.connection import Connection, Row
 from pipeline.db.schema import NAMES, State, Tables, read_state, require_source
 from pipeline.db.source import Source, SourceRow, id_text
@@ -36,6 +37,8 @@ class Reader:
                 name: value for name, value in stored.items() if getattr(settings, name) == getattr(defaults, name)
             }
             self.settings = replace(settings, **unset)
+            if "table" not in unset:
+                list_columns(connection, settings.table)  # Says so if there is no such table.
             require_source(connection, self.tables, self._state, self.settings.table)
 
     @property

@@ -33,7 +33,7 @@ class Run:
 
     def summary(self) -> list[str]:
         if not self.run_id:
-            return ["Nothing has changed."]
+            return ["No article is new, edited or deleted."]
         seconds = ((self.finished_at or now()) - self.started_at).total_seconds()
         notes = {
             "Deleted from the source: {:,}.": self.articles_deleted,

@@ -54,6 +54,8 @@ FURNITURE_WEIGHT = 0.15  # Not 0, so that an article about copyright still has a
 PASSAGE = 5  # Tokens in a row that count as a shared passage.
 SWAP = 6  # Tokens in a replaced name, at most.
 OPENING = 12
+WALL = 250  # A text shorter than this may be a login wall or a notice, whose only tie to a title is its label.
+LABEL = 10  # Tokens in a label on a title, at most.
 TIME_UNITS = tuple(map(ord, "年月日号时点"))
 WEEKS = tuple(map(ord, "周期"))
 DATELINE = ord("电")
@@ -75,7 +77,17 @@ def gather_evidence(texts: Texts, firsts: Array, seconds: Array, least_coverage:
     evidence["size_shorter"], evidence["size_longer"] = sizes[shorter], sizes[longer]
     evidence["days_apart"] = abs(texts.days[firsts] - texts.days[seconds])
     partners = align(texts.tokens, shorter[order], longer[order])
-    _gather(evidence, order, *partners, *texts.tokens, weights, texts.roles, *texts.titles, least_coverage)
+    _gather(
+        evidence,
+        order,
+        *partners,
+        *texts.tokens,
+        weights,
+        texts.roles,
+        *texts.titles,
+        texts.title_breaks,
+        least_coverage,
+    )
     return evidence.view(np.recarray)
 
 
@@ -101,20 +113,39 @@ def _weigh(tokens: Array, offsets: Array, roles: Array) -> tuple[Array, Array, A
 def _gather(
     evidence: Array, order: Array, partners: Array, partner_offsets: Array,
     tokens: Array, offsets: Array, weights: Array, roles: Array, titles: Array, title_offsets: Array,
-    least_coverage: float,
+    title_breaks: Array, least_coverage: float,
 ) -> None:  # fmt: skip
     for pair in range(len(order)):
         facts = evidence[order[pair]]
         shorter, longer = int(facts.shorter), int(facts.longer)
         in_a, in_b = slice(offsets[shorter], offsets[shorter + 1]), slice(offsets[longer], offsets[longer + 1])
         a, b = tokens[in_a], tokens[in_b]
-        title_a = titles[title_offsets[shorter] : title_offsets[shorter + 1]]
-        title_b = titles[title_offsets[longer] : title_offsets[longer + 1]]
+        in_title_a = slice(title_offsets[shorter], title_offsets[shorter + 1])
+        title_a, title_b = titles[in_title_a], titles[title_offsets[longer] : title_offsets[longer + 1]]
+        if facts.size_shorter < WALL:
+            title_a, title_b = _unlabelled(title_a, title_b, title_breaks[in_title_a])
         runs = _runs(partners[partner_offsets[pair] : partner_offsets[pair + 1]])
         _coverage(facts, runs, weights[in_a], weights[in_b], roles[in_a])
         if facts.shared_shorter >= least_coverage * facts.size_shorter:
             _figures(facts, runs, a, b)
             _swaps(facts, runs, a, b, _terms(facts, a, b, roles[in_a], title_a, title_b))
+
+
+@kernel
+def _unlabelled(a: Array, b: Array, breaks_a: Array) -> tuple[Array, Array]:
+    """Two titles without a short label that opens or ends both, such as "Video:" or the site's name."""
+    room, same_start, same_end = min(len(a), len(b)), 0, 0
+    while same_start < room and a[same_start] == b[same_start]:
+        same_start += 1
+    while same_end < room and a[-1 - same_end] == b[-1 - same_end]:
+        same_end += 1
+    start = end = 0
+    if same_start < room:
+        for size in range(1, min(same_end, LABEL, room - 3) + 1):
+            end = size if breaks_a[-size] else end
+        for size in range(1, min(same_start, LABEL, (room - end) // 3) + 1):
+            start = size if breaks_a[size] else start
+    return a[start : len(a) - end], b[start : len(b) - end]
 
 
 @kernel
@@ -184,7 +215,8 @@ def _terms(facts: np.record, a: Array, b: Array, roles_a: Array, title_a: Array,
             )
             if where & COUNTED:
                 continue
-            facts.title_names_missing += title[at] < FIGURE and where in (IN_A | IN_TITLE_A, IN_B | IN_TITLE_B)
+            is_wordy = max(title[at], title[min(at + 1, len(title) - 1)] * (title[at] < WORD)) < FIGURE
+            facts.title_names_missing += is_wordy and where in (IN_A | IN_TITLE_A, IN_B | IN_TITLE_B)
             if where & IN_TITLE_A:
                 facts.title_shorter += 1
                 facts.title_shared += where & IN_TITLE_B != 0

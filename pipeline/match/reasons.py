@@ -24,13 +24,13 @@ def reasons(pairs: Pairs) -> list[str]:
         "the shared text is very short": facts.shared_shorter < 40,
         "most of the shared text is a footer, notice or other site furniture": pairs.furniture[0] > 0.5,
         "each opens with a lead of its own": pairs.own_lead[0] > 25,
-        f"{conflicts} figures differ at matching places, and {agreeing} agree": conflicts > 1,
+        f"{conflicts} figures differ at matching places, against {agreeing} the same": conflicts > 1,
         "1 figure differs at a matching place": conflicts == 1,
         f"all {agreeing} figures at matching places agree": not conflicts and agreeing > 1,
         "where the texts differ, each has a name from its own title": facts.names_differing > 0,
-        "one name is replaced by another throughout": facts.subject_swapped > 0,
+        "an opening word is replaced by another, here and later": facts.subject_swapped > 0,
         "the titles are the same": same_title,
-        f"at best, {pairs.titles_met.max(0)[0]:.0%} of one title's wording is in the other article": titled
+        f"the titles differ, and {pairs.titles_met.max(0)[0]:.0%} of one's wording is in the other article": titled
         and not same_title,
         "they were published within a day of each other": facts.days_apart < 1,
         "they were published a day apart": 1 <= facts.days_apart < 2,

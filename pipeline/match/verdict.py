@@ -74,10 +74,17 @@ def vetoes(pairs: Pairs) -> dict[str, Array]:
     facts, titled, likeness = pairs.facts, pairs.titled, pairs.title_likeness
     both_covered = pairs.coverage_of_longer > 0.75
     best_found, worst_found = pairs.titles_found.max(0), pairs.titles_found.min(0)
-    repeated_swap = (facts.subject_swapped > 0) & (facts.swaps_repeated + pairs.conflicts > 1)
-    footer_only = pairs.ends_together & (pairs.own_lead > maximum(25, 0.15 * facts.size_shorter)) & (facts.skipped < 3)
-    # Titles that open alike may name one company, or may only carry one site's label, such as "Video:".
-    titles_differ = likeness < np.where(facts.title_openings_missing > 0, 0.5, 0.25)
+    is_swapped_often = (facts.swaps_repeated + pairs.conflicts > 1) & (facts.figures_agreeing < 4) & (likeness < 0.5)
+    other_subject = (
+        (facts.subject_swapped > 0) & (pairs.coverage > 0.85) & (is_swapped_often | (facts.size_shorter < 300))
+    )
+    own_story = maximum(pairs.own_lead, minimum(facts.tail_shorter, facts.tail_longer))
+    # Two datelines differ by as much as two very short stories, so those need signs of furniture as well.
+    footer_only = (facts.skipped < 3) & (
+        (pairs.ends_together & (pairs.own_lead > maximum(25, 0.15 * facts.size_shorter)))
+        | ((own_story >= 10) & (pairs.furniture > 0) & (facts.shared_shorter < 400))
+    )
+    titles_differ = (likeness < 0.5) & (facts.title_openings_missing > 0)
     return {
         "too little is shared": facts.shared_shorter < LEAST_COVERAGE * maximum(facts.size_shorter, 1e-9),
         "only the footer is shared": footer_only & ~(titled & (pairs.titles_met.max(0) > 0.5)),
@@ -88,7 +95,7 @@ def vetoes(pairs: Pairs) -> dict[str, Array]:
         & (
             ((facts.names_differing > 0) & (likeness < 0.85))
             | ((facts.title_names_missing > 0) & (pairs.conflicts > 0) & (facts.size_longer < 100))
-            | (repeated_swap & (pairs.coverage > 0.85) & (facts.figures_agreeing < 4) & (likeness < 0.5))
+            | other_subject
         ),
         "the shared text is site furniture, such as a login wall, under different titles": (pairs.furniture > 0.5)
         & (maximum(facts.title_shorter, facts.title_longer) > facts.title_shared)

@@ -44,6 +44,12 @@ def test_compare_needs_no_database(tmp_path):
     assert "No such file" in cli("compare", tmp_path / "a.html", tmp_path / "c.txt", status=1).err
 
 
+def test_a_web_page_has_a_title(tmp_path):
+    for name in (stories.BRIDGE_TITLE, stories.FLASH_TITLE):
+        (tmp_path / name).write_text(f"<title>{name}</title><p>{stories.LOGIN_WALL}", "utf-8")
+    assert "Verdict: different" in cli("compare", *tmp_path.iterdir()).out
+
+
 def test_check_reads_a_file_or_standard_input(sample, tmp_path):
     (tmp_path / "new.txt").write_text(story(1), "utf-8")
     assert sample.cli("check", tmp_path / "new.txt").out == "No stored article matches.\n"

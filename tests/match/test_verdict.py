@@ -46,7 +46,7 @@ def test_a_pass_agrees_with_compare(crawl, case):
 
 def test_reasons_can_be_checked_by_eye():
     bulletins = pipeline.compare(stories.bulletin(4, 820, 31, 12), stories.bulletin(5, 790, 27, 15))
-    assert "4 figures differ at matching places, and 1 agree" in bulletins.reasons
+    assert "4 figures differ at matching places, against 1 the same" in bulletins.reasons
     footers = pipeline.compare(stories.LIBRARY[0] + stories.PLAIN_FOOTER, stories.ORCHARD[0] + stories.PLAIN_FOOTER)
     assert "only the footer is shared" in footers.reasons
     assert pipeline.compare("", "<p></p>").reasons == ["one of the two has no text to compare"]
@@ -83,6 +83,11 @@ def test_measures_are_those_of_the_public_functions():
 def test_passages_keep_the_published_spelling():
     comparison = pipeline.compare(f"<p>{stories.FLASH}共計12人。</p>", Article(f"{stories.FLASH}共计15人。"))
     assert comparison.passages[0] == [(stories.FLASH + "共計", True), ("12", False), ("人。", True)]
+
+
+def test_dates_may_be_text():
+    a, b = (Article(stories.FLASH, published_at=date) for date in ("2024-05-01", "2024年5月4日"))
+    assert "they were published 3 days apart" in pipeline.compare(a, b).reasons
 
 
 def test_a_text_past_the_limit_is_refused():

@@ -10,7 +10,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from datasketch import MinHash
+from rensa import RMinHash
 
 import pipeline
 from benchmarks.bench import Bench
@@ -23,14 +23,14 @@ from pipeline.text.tokens import tokenize
 from tests.servers import Server
 
 
-def grams(text: str) -> set[bytes]:
+def grams(text: str) -> set[str]:
     """Every method is given the product's own cleaning."""
     tokens = tokenize(clean([text])).values
-    return {tokens[at : at + 5].tobytes() for at in range(max(len(tokens) - 4, 1))}
+    return {tokens[at : at + 5].tobytes().hex() for at in range(max(len(tokens) - 4, 1))}
 
 
 def minhash(a: str, b: str) -> float:
-    first, second = MinHash.bulk([grams(a), grams(b)], num_perm=128)
+    first, second = RMinHash.from_token_sets([list(grams(a)), list(grams(b))], 128, 1)
     return first.jaccard(second)
 
 

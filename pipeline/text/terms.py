@@ -3,12 +3,13 @@
 import numpy as np
 
 from pipeline.arrays import Array, Ragged
-from pipeline.jit import inline, kernel
+from pipeline.jit import inline, kernel, signed
 from pipeline.text.segment import UNKNOWN, Words
 
 IDF_ENTRY = np.dtype([("hash", np.uint64), ("idf", np.float64)])
 STOP_WORD = -1.0
 VOTE_SCALE = 256
+STRIDE = 32  # Votes are counted this many at a time, and a remainder would be counted one by one.
 PRIME = np.uint64(1_000_003)
 
 
@@ -51,15 +52,16 @@ def simhashes(hashes: Array, idfs: Array, offsets: Array) -> Array:
     for row in range(len(results)):
         words = offsets[row + 1] - offsets[row]
         # Whole numbers, so that the order of the words cannot matter; in 32 bits, which the processor adds by eights.
-        halves, votes = np.empty((2, words + 1), np.uint32), np.empty(words + 1, np.uint32)
+        halves, votes = np.empty((2, words + STRIDE), np.uint32), np.zeros(words + STRIDE, np.uint32)
         terms, total = np.uint64(0), 0
         for word in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
             vote = int(max(idfs[word], 0.0) * VOTE_SCALE)
             halves[0, terms], halves[1, terms], votes[terms] = hashes[word], hashes[word] >> np.uint64(32), vote
             terms += np.uint64(vote > 0)
             total += vote
+        padded = votes[: (signed(terms) + STRIDE - 1) // STRIDE * STRIDE]
         for bit in range(64):
-            ayes = _votes_for(halves[bit // 32], np.uint32(1 << bit % 32), votes[:terms])
+            ayes = _votes_for(halves[bit // 32], np.uint32(1 << bit % 32), padded)
             results[row] |= np.uint64(2 * ayes > total) << np.uint64(bit)
     return results
 

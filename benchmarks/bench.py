@@ -17,7 +17,8 @@ import psutil
 from benchmarks.enlarge import enlarged
 from pipeline.db import loader
 from pipeline.db.columns import list_tables
-from pipeline.db.connection import Connection, Database, quote
+from pipeline.db.connection import Connection, quote
+from pipeline.db.database import Database
 from pipeline.files import Record, read_records
 from pipeline.settings import Settings
 from tests.servers import Server

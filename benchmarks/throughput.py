@@ -11,8 +11,8 @@ import psutil
 from benchmarks.bench import Lab, seconds_of, side_by_side
 from pipeline.article import Article
 from pipeline.batch import Batch
+from pipeline.batching import batches_by_size
 from pipeline.cli.tuning import tune_process
-from pipeline.db.connection import batches_by_size
 from pipeline.db.source import PAGE_BYTES
 from pipeline.files import Record
 from pipeline.match.measures import measure

@@ -6,8 +6,10 @@ from contextlib import suppress
 from dataclasses import replace
 
 from pipeline.article import Status
-from pipeline.db.connection import Connection, Database, borrow
+from pipeline.db.connection import Connection
+from pipeline.db.database import Database
 from pipeline.db.marks import read_marks, save_mark
+from pipeline.db.pool import borrow
 from pipeline.db.ranges import Range
 from pipeline.db.results import Results
 from pipeline.db.runs import Run, close_abandoned, note_failure, note_success

@@ -10,8 +10,8 @@ import numpy as np
 from pipeline.arrays import Ragged
 from pipeline.article import Article
 from pipeline.comparison import as_article, prepare_within_limits
-from pipeline.db.connection import borrow
 from pipeline.db.opening import open_database
+from pipeline.db.pool import borrow
 from pipeline.db.reader import Reader
 from pipeline.db.results import Results
 from pipeline.match.catalog import Catalog

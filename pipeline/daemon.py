@@ -13,7 +13,10 @@ from apscheduler.schedulers.background import BackgroundScheduler
 from apscheduler.triggers.base import BaseTrigger
 
 from pipeline.batch import Batch, everything
-from pipeline.db.connection import PASSING, Connection, Database, borrow
+from pipeline.db.connection import Connection
+from pipeline.db.database import Database
+from pipeline.db.messages import PASSING
+from pipeline.db.pool import borrow
 from pipeline.db.ranges import RANGE_ROWS, Range
 from pipeline.db.runs import Run, expect_no_pass
 from pipeline.db.schema import Tables

@@ -6,8 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pipeline.article import Article, Fingerprint, Status
+from pipeline.batching import batches_by_size
 from pipeline.dates import microseconds
-from pipeline.db.connection import Database, batches_by_size, borrow
+from pipeline.db.database import Database
+from pipeline.db.pool import borrow
 from pipeline.db.ranges import Keyed, Range
 from pipeline.db.source import PAGE_BYTES, Source, SourceRow
 from pipeline.match.checks import LINK, Findings, Parcel

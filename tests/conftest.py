@@ -7,8 +7,10 @@ from dataclasses import replace
 
 import pytest
 
-from pipeline.db.connection import Connection, Database, close_idle
+from pipeline.db.connection import Connection
+from pipeline.db.database import Database
 from pipeline.db.embedded import PACKAGE
+from pipeline.db.pool import close_idle
 from tests.crawl import SAMPLE, Crawl
 from tests.servers import Server
 

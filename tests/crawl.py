@@ -12,7 +12,8 @@ from urllib.parse import quote
 from pipeline.batch import Batch
 from pipeline.cli import run_command
 from pipeline.cli.setup import SAMPLE as SAMPLE
-from pipeline.db.connection import Connection, borrow
+from pipeline.db.connection import Connection
+from pipeline.db.pool import borrow
 from pipeline.resources import ROOT
 from pipeline.settings import Settings
 

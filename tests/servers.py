@@ -7,7 +7,8 @@ import subprocess
 import time
 from pathlib import Path
 
-from pipeline.db.connection import Connection, Database
+from pipeline.db.connection import Connection
+from pipeline.db.database import Database
 from pipeline.db.embedded import PACKAGE, install, mysqld_command
 from pipeline.errors import DatabaseError
 

@@ -51,8 +51,8 @@ def settings_options(*names: str) -> Callable[[Command], Command]:
 
 @contextmanager
 def connect(flags: dict[str, Any]) -> Iterator[tuple["Connection", "Settings"]]:
-    from pipeline.db.connection import borrow
     from pipeline.db.opening import open_database
+    from pipeline.db.pool import borrow
     from pipeline.settings import load_settings
 
     settings = load_settings(**flags)

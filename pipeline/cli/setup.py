@@ -25,8 +25,8 @@ def demo() -> None:
     """
     from pipeline.batch import Batch
     from pipeline.db import loader
-    from pipeline.db.connection import borrow
     from pipeline.db.opening import scratch_database
+    from pipeline.db.pool import borrow
     from pipeline.db.reader import GROUP_COLUMNS, Reader
     from pipeline.files import read_records
     from pipeline.settings import Settings

@@ -1,22 +1,19 @@
-"""Connections to MySQL, with its errors put into words that say what to do."""
+"""A session with MySQL."""
 
-import re
 import ssl
-import threading
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
 from functools import cache
-from itertools import islice
 from types import NoneType
 from typing import Any
-from urllib.parse import unquote, unquote_to_bytes
 
 import pymysql
 from pymysql.constants import CR, ER
 from pymysql.cursors import SSCursor
 
+from pipeline.batching import batches, batches_by_size
+from pipeline.db.database import Database
+from pipeline.db.messages import explain_error
 from pipeline.errors import DatabaseError, DedupError
 
 Row = tuple[Any, ...]
@@ -28,53 +25,8 @@ SESSION = (
 SILENCE_SECONDS = 3600  # A server that says nothing for this long is taken to be gone.
 IDS_PER_STATEMENT = 500
 STATEMENT_CHARACTERS = 1_000_000  # Well under the smallest usual max_allowed_packet.
-LOST = (0, CR.CR_SERVER_GONE_ERROR, CR.CR_SERVER_LOST, ER.SERVER_SHUTDOWN, ER.QUERY_INTERRUPTED, 1927, 4031)
-PASSING = (*LOST, CR.CR_CONN_HOST_ERROR, ER.CON_COUNT_ERROR, ER.LOCK_DEADLOCK, ER.LOCK_WAIT_TIMEOUT)
-NEEDS_TLS = (ER.ACCESS_DENIED_ERROR, 3159)
+NEEDS_TLS = (ER.ACCESS_DENIED_ERROR, 3159)  # For an account that requires it, and for a server that does.
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
-
-# The password runs to the last @, so it may hold @, / and # as they are.
-_URL = re.compile(
-    r"mysql(?:\+pymysql)?://(?P<user>[^:/]+?)(?::(?P<password>.*))?@(?P<host>\[[^]]+]|[^:/@]+)(?::(?P<port>\d{1,5}))?"
-    r"(?:/(?P<name>[^?/@]*))?(?:\?charset=\w+)?",
-    re.DOTALL,
-)
-
-
-@dataclass(frozen=True)
-class Database:
-    """Where a database is and how to get in. Neither its `str` nor its `repr` shows the password."""
-
-    name: str
-    user: str = "root"
-    password: bytes = field(default=b"", repr=False)
-    host: str = "localhost"
-    port: int = 3306
-    socket: str | None = None
-    ssl_ca: str = ""
-
-    @classmethod
-    def from_url(cls, url: str, password: str = "", ssl_ca: str = "") -> "Database":
-        parts = _URL.fullmatch(url.strip())
-        if not parts or int(parts["port"] or 0) > 65535:
-            raise DedupError("The database URL is not of the form mysql://USER:PASSWORD@HOST:PORT/DATABASE.")
-        return cls(
-            name=unquote(parts["name"] or "gather"),
-            user=unquote(parts["user"]),
-            password=unquote_to_bytes(parts["password"] or "") or password.encode(),
-            host=parts["host"].strip("[]"),
-            port=int(parts["port"] or 3306),
-            ssl_ca=ssl_ca,
-        )
-
-    @property
-    def url(self) -> str:
-        host = f"[{self.host}]" if ":" in self.host else self.host
-        user, name = (re.sub("[%:/?@]", lambda sign: f"%{ord(sign[0]):X}", part) for part in (self.user, self.name))
-        return f"mysql://{user}@{host}:{self.port}/{name}"
-
-    def __str__(self) -> str:
-        return f"database {self.name} on the embedded MySQL" if self.socket else self.url
 
 
 class Connection:
@@ -202,59 +154,12 @@ class Connection:
             yield
         except pymysql.Error as error:
             code = error.args[0] if error.args and isinstance(error.args[0], int) else 0
-            raise DatabaseError(_explain(self.database, code, str(error.args[-1])), code) from None
-
-
-_idle: defaultdict[Database, list[Connection]] = defaultdict(list)
-_idle_lock = threading.Lock()
-
-
-@contextmanager
-def borrow(database: Database) -> Iterator[Connection]:
-    """A connection for this thread alone, kept afterwards for the next that needs one unless something went wrong."""
-    with _idle_lock:
-        connection = _idle[database].pop() if _idle[database] else None
-    if connection is None or not connection.is_alive():
-        connection = Connection(database)
-    try:
-        yield connection
-    except BaseException:
-        connection.close()
-        raise
-    with _idle_lock:
-        _idle[database].append(connection)
-
-
-def close_idle(database: Database) -> None:
-    with _idle_lock:
-        for connection in _idle.pop(database, []):
-            connection.close()
+            raise DatabaseError(explain_error(self.database, code, str(error.args[-1])), code) from None
 
 
 def quote(*names: str) -> str:
     """A dotted name for a statement that `Connection` will run."""
     return ".".join("`" + name.replace("`", "``").replace("%", "%%") + "`" for name in names)
-
-
-def batches(items: Any, size: int) -> Iterator[list[Any]]:
-    iterator = iter(items)
-    while batch := list(islice(iterator, size)):
-        yield batch
-
-
-def batches_by_size(items: Iterable[Any], size_of: Callable[[Any], int], most: int) -> Iterator[list[Any]]:
-    """Batches within a size, unless one item alone exceeds it."""
-    batch: list[Any] = []
-    size = 0
-    for item in items:
-        added = size_of(item)
-        if batch and size + added > most:
-            yield batch
-            batch, size = [], 0
-        batch.append(item)
-        size += added
-    if batch:
-        yield batch
 
 
 @cache
@@ -272,31 +177,3 @@ def _tls_context(ca_file: str) -> ssl.SSLContext:
 
 def _is_tls_failure(error: pymysql.Error) -> bool:
     return error.args[0] == CR.CR_SSL_CONNECTION_ERROR or "[SSL" in str(error)
-
-
-def _explain(database: Database, code: int, said: str) -> str:
-    if database.ssl_ca and (code == CR.CR_SSL_CONNECTION_ERROR or "SSL" in said):
-        return f"Cannot verify {database} with {database.ssl_ca}: {said}. Check the CA file and the host name."
-    if code == CR.CR_CONN_HOST_ERROR:
-        return f"Cannot reach {database}: {said}. Check that the server is running, and the host and port in --db."
-    if code == ER.ACCESS_DENIED_ERROR:
-        return (
-            f"Access denied to {database}. Check the user and the password, which goes in GATHER_DEDUP_PASSWORD "
-            "as it is, or in --db with each % written as %25."
-        )
-    if code == ER.BAD_DB_ERROR:
-        return f"{said} at {database}. Check its name in --db or --prefix, or make it with CREATE DATABASE."
-    if code in (ER.DBACCESS_DENIED_ERROR, ER.TABLEACCESS_DENIED_ERROR, ER.COLUMNACCESS_DENIED_ERROR):
-        return (
-            f"{said}. The account needs SELECT on the articles, and SELECT, INSERT, UPDATE, DELETE, CREATE, DROP and "
-            "CREATE VIEW where the results go. GRANT those, or name another schema with --prefix SCHEMA.dedup_"
-        )
-    if code in LOST:
-        return f"Lost the connection to {database}. Nothing is harmed: try again once the server is back."
-    if code in (ER.CON_COUNT_ERROR, ER.TOO_MANY_USER_CONNECTIONS, ER.USER_LIMIT_REACHED):
-        return (
-            f"MySQL said: {said}. A pass takes up to seven more connections than --threads. Lower that, or try again."
-        )
-    if code in PASSING:
-        return f"MySQL said: {said}. Nothing is harmed: try again."
-    return f"MySQL said: {said} (error {code})."

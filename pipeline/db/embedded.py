@@ -20,7 +20,8 @@ from typing import IO
 
 from platformdirs import user_cache_path, user_data_path
 
-from pipeline.db.connection import Connection, Database
+from pipeline.db.connection import Connection
+from pipeline.db.database import Database
 from pipeline.errors import DatabaseError, DedupError
 
 PACKAGE = "mysql-server 8.4.*"

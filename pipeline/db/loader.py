@@ -9,9 +9,10 @@ from functools import cached_property
 from itertools import chain
 from typing import Any
 
+from pipeline.batching import batches_by_size
 from pipeline.dates import microseconds, parse_date
 from pipeline.db.columns import Column, find_columns, list_columns, list_tables, split_name
-from pipeline.db.connection import STATEMENT_CHARACTERS, Connection, Row, batches_by_size, quote
+from pipeline.db.connection import STATEMENT_CHARACTERS, Connection, Row, quote
 from pipeline.errors import DedupError
 from pipeline.files import Record
 from pipeline.settings import Settings

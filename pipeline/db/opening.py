@@ -6,7 +6,9 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from pipeline.db.connection import Connection, Database, close_idle
+from pipeline.db.connection import Connection
+from pipeline.db.database import Database
+from pipeline.db.pool import close_idle
 from pipeline.errors import DedupError
 from pipeline.settings import Settings
 

@@ -5,7 +5,8 @@ from contextlib import contextmanager
 
 from pymysql.cursors import SSCursor
 
-from pipeline.db.connection import Connection, Database
+from pipeline.db.connection import Connection
+from pipeline.db.database import Database
 from pipeline.errors import DatabaseError, DedupError
 
 READ_ONLY_REFUSAL = 1792

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from pipeline.article import MOST_BYTES, MOST_TITLE, Article, Status
+from pipeline.batching import batches, batches_by_size
 from pipeline.dates import parse_date
 from pipeline.db.columns import (
     Column,
@@ -15,7 +16,7 @@ from pipeline.db.columns import (
     require_readable,
     split_name,
 )
-from pipeline.db.connection import IDS_PER_STATEMENT, Connection, Row, batches, batches_by_size, quote
+from pipeline.db.connection import IDS_PER_STATEMENT, Connection, Row, quote
 from pipeline.db.ranges import Keyed, Range
 from pipeline.decoding import codec_name
 from pipeline.errors import DedupError

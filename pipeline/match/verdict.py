@@ -6,7 +6,7 @@
 import json
 from functools import cache, cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy import log1p, maximum, minimum
@@ -71,41 +71,51 @@ def judge(pairs: Pairs, threshold: float, weights: dict[str, float] | None = Non
 
 def vetoes(pairs: Pairs) -> dict[str, Array]:
     """The rules that keep two articles apart whatever the model says, each under its reason."""
-    facts, titled, likeness = pairs.facts, pairs.titled, pairs.title_likeness
-    both_covered = pairs.coverage_of_longer > 0.75
-    best_found, worst_found = pairs.titles_found.max(0), pairs.titles_found.min(0)
-    is_swapped_often = (facts.swaps_repeated + pairs.conflicts > 1) & (facts.figures_agreeing < 4) & (likeness < 0.5)
-    other_subject = (
-        (facts.subject_swapped > 0) & (pairs.coverage > 0.85) & (is_swapped_often | (facts.size_shorter < 300))
-    )
-    own_story = maximum(pairs.own_lead, minimum(facts.tail_shorter, facts.tail_longer))
-    # Two datelines differ by as much as two very short stories, so those need signs of furniture as well.
-    footer_only = (facts.skipped < 3) & (
-        (pairs.ends_together & (pairs.own_lead > maximum(25, 0.15 * facts.size_shorter)))
-        | ((own_story >= 10) & (pairs.furniture > 0) & (facts.shared_shorter < 400))
-    )
-    titles_differ = (likeness < 0.5) & (facts.title_openings_missing > 0)
+    facts, conflicts = pairs.facts, pairs.conflicts
+    same_wording = pairs.coverage_of_longer > 0.75
+    other_figures = (conflicts >= 3) & (3 * conflicts > facts.figures_agreeing)
     return {
         "too little is shared": facts.shared_shorter < LEAST_COVERAGE * maximum(facts.size_shorter, 1e-9),
-        "only the footer is shared": footer_only & ~(titled & (pairs.titles_met.max(0) > 0.5)),
-        "the same wording carries other figures": (pairs.conflicts >= 3)
-        & (3 * pairs.conflicts > facts.figures_agreeing),
-        "the same wording reports on another day": both_covered & (facts.dates_differing > 0) & (pairs.days > 0.8),
-        "the same wording is about someone or something else": both_covered
-        & (
-            ((facts.names_differing > 0) & (likeness < 0.85))
-            | ((facts.title_names_missing > 0) & (pairs.conflicts > 0) & (facts.size_longer < 100))
-            | other_subject
-        ),
-        "the shared text is site furniture, such as a login wall, under different titles": (pairs.furniture > 0.5)
-        & (maximum(facts.title_shorter, facts.title_longer) > facts.title_shared)
-        & (worst_found < 0.25),
-        "the titles are about different things, and the shared text is about neither": titled
-        & (
-            ((facts.size_shorter < 500) & (best_found < 0.15) & titles_differ)
-            | ((facts.size_shorter < 150) & (best_found < 0.25) & (facts.title_openings_missing > 1))
-        ),
+        "only the footer is shared": _only_the_footer(pairs),
+        "the same wording carries other figures": other_figures,
+        "the same wording reports on another day": same_wording & (facts.dates_differing > 0) & (pairs.days > 0.8),
+        "the same wording is about someone or something else": same_wording & _other_subject(pairs),
+        "the shared text is site furniture, such as a login wall, under different titles": _wall(pairs),
+        "the titles are about different things, and the shared text is about neither": _unrelated_titles(pairs),
     }
+
+
+def _only_the_footer(pairs: Pairs) -> Any:
+    facts = pairs.facts
+    long_leads = pairs.ends_together & (pairs.own_lead > maximum(25, 0.15 * facts.size_shorter))
+    # Two datelines differ by as much as two one-line stories, so those need signs of furniture as well.
+    own_story = maximum(pairs.own_lead, minimum(facts.tail_shorter, facts.tail_longer))
+    one_liners = (own_story >= 10) & (pairs.furniture > 0) & (facts.shared_shorter < 400)
+    titles_agree = pairs.titled & (pairs.titles_met.max(0) > 0.5)
+    return (long_leads | one_liners) & (facts.skipped < 3) & ~titles_agree
+
+
+def _other_subject(pairs: Pairs) -> Any:
+    facts, likeness = pairs.facts, pairs.title_likeness
+    each_names_its_own = (facts.names_differing > 0) & (likeness < 0.85)
+    sister_notice = (facts.title_names_missing > 0) & (pairs.conflicts > 0) & (facts.size_longer < 100)
+    # An editor may also replace a word throughout, so a longer text needs more than that against it.
+    more_against = (facts.swaps_repeated + pairs.conflicts > 1) & (facts.figures_agreeing < 4) & (likeness < 0.5)
+    renamed = (facts.subject_swapped > 0) & (pairs.coverage > 0.85) & ((facts.size_shorter < 300) | more_against)
+    return each_names_its_own | sister_notice | renamed
+
+
+def _wall(pairs: Pairs) -> Any:
+    titles_differ = maximum(pairs.facts.title_shorter, pairs.facts.title_longer) > pairs.facts.title_shared
+    return (pairs.furniture > 0.5) & titles_differ & (pairs.titles_found.min(0) < 0.25)
+
+
+def _unrelated_titles(pairs: Pairs) -> Any:
+    facts, found = pairs.facts, pairs.titles_found.max(0)
+    short = (facts.size_shorter < 500) & (found < 0.15) & (pairs.title_likeness < 0.5)
+    very_short = (facts.size_shorter < 150) & (found < 0.25)
+    openings = facts.title_openings_missing
+    return pairs.titled & ((short & (openings > 0)) | (very_short & (openings > 1)))
 
 
 def features(pairs: Pairs) -> dict[str, Array]:

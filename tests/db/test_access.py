@@ -8,7 +8,8 @@ from urllib.parse import quote
 import pytest
 import trustme
 
-from pipeline.db.connection import Connection, Database
+from pipeline.db.connection import Connection
+from pipeline.db.database import Database
 from pipeline.errors import DatabaseError
 from tests.conftest import QUICK
 from tests.crawl import cli, story

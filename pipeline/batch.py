@@ -135,6 +135,7 @@ class _Pass:
         is_first = self._results.is_empty()
         if is_first:
             self.catalog = Catalog()
+            self._job.recent.expect(expected)
         for changes in self._workers.tasks.map(scan_range, spans if is_first else changed_spans(), self._job):
             self._progress("Reading articles", changes.rows_seen, expected)
             if not changes.fingerprints and not changes.deleted:

@@ -7,6 +7,7 @@ from typing import Any
 from pipeline.article import Article
 
 MOST_CHARACTERS = 80_000_000
+MOST_ROWS = 300_000
 
 
 class RecentArticles:
@@ -27,6 +28,11 @@ class RecentArticles:
                 self._articles.update(articles)
             elif self._offered > 4 * MOST_CHARACTERS:  # They would save little, and a large pass needs the memory.
                 self._articles.clear()
+
+    def expect(self, rows: int) -> None:
+        """Memory once used is seldom given back, so a pass that is known to be large keeps none from the start."""
+        if rows > MOST_ROWS:
+            self._offered = MOST_CHARACTERS
 
     def find(self, ids: Iterable[Any]) -> dict[Any, Article]:
         with self._lock:

@@ -109,7 +109,7 @@ class Source:
         if key.counts_up or not key.is_integer:
             return key.counts_up
         low, high = connection.rows(f"SELECT MIN({self.keyed.key}), MAX({self.keyed.key}) FROM {self.keyed.table}")[0]
-        return high is None or bool(high - low < 100 * rows)
+        return high is not None and bool(high - low < 100 * rows)
 
     def _pages(self, connection: Connection, source: str, arguments: list[Any]) -> Iterator[list[SourceRow]]:
         key, content, title, date = self.columns

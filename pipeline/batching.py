@@ -1,6 +1,7 @@
 """Cuts a stream into lists."""
 
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from typing import Any
 
@@ -24,3 +25,12 @@ def batches_by_size(items: Iterable[Any], size_of: Callable[[Any], int], most: i
         size += added
     if batch:
         yield batch
+
+
+def read_ahead(batches: Iterator[list[Any]]) -> Iterator[list[Any]]:
+    """Makes each batch in another thread while the one before it is being used."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(next, batches, None)
+        while batch := coming.result():
+            coming = thread.submit(next, batches, None)
+            yield batch

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import chain
 from typing import Any
 
-from pipeline.batching import batches_by_size
+from pipeline.batching import batches_by_size, read_ahead
 from pipeline.dates import microseconds, parse_date
 from pipeline.db.columns import Column, find_columns, list_columns, list_tables, split_name
 from pipeline.db.connection import STATEMENT_CHARACTERS, Connection, Row, quote
@@ -30,7 +30,7 @@ def load(connection: Connection, settings: Settings, records: Iterable[Record]) 
         _create(connection, quote(schema, name), settings, all(_is_integer(record.id or "0") for record in first_page))
     loader, total = _Loader(connection, settings), 0
     with connection.transaction():
-        for page in chain([first_page], pages):
+        for page in chain([first_page], read_ahead(pages)):
             loader.add(page)
             total += len(page)
     return loader.added, total - loader.added

@@ -2,8 +2,10 @@
 
 import io
 import random
+import signal
 import subprocess
 import sys
+import threading
 import time
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import NamedTuple
@@ -84,10 +86,15 @@ class Crawl:
     def start(self, *arguments):
         """Runs a command in a process of its own."""
         command = [*COMMAND, *arguments, "--db", self.url]
+        usual = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # Under nohup, the child would inherit its being ignored.
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
+            signal.signal(signal.SIGHUP, usual)
+            watchdog = threading.Timer(180, process.kill)  # So that a test waiting for its output fails, not hangs.
+            watchdog.start()
             try:
                 yield process
             finally:
+                watchdog.cancel()
                 process.kill()
 
     def copies(self):

@@ -29,9 +29,8 @@ class Results:
     def fingerprints(self, key: Column, after: int = 0) -> Iterator[Sequence[Row]]:
         """Pages of the `Fingerprint` fields of the rows stored after a generation."""
         columns = f"article_id, {sort_key(key, 'article_id')}, status, NULL, published_microseconds, source_checksum"
-        sql = f"SELECT {columns}, sketch FROM {self._tables['articles']}" + (
-            f" WHERE generation > {after}" * (after > 0)
-        )
+        newer = f" WHERE generation > {after}" if after else ""
+        sql = f"SELECT {columns}, sketch FROM {self._tables['articles']}{newer}"
         with self._connection.stream(sql) as rows:
             while page := rows.fetchmany(LOAD_ROWS):
                 yield page
@@ -64,10 +63,8 @@ class Results:
 
     def settle(self, outcome: Outcome, generation: int) -> None:
         """To be called within a transaction."""
-        connection, articles, links, sizes = (
-            self._connection,
-            *map(self._tables.__getitem__, ("articles", "links", "sizes")),
-        )
+        connection = self._connection
+        articles, links, sizes = self._tables["articles"], self._tables["links"], self._tables["sizes"]
         if outcome.replaces_all:
             connection.rows(f"DELETE FROM {links}")
             connection.rows(f"DELETE FROM {sizes}")

@@ -74,9 +74,11 @@ class Catalog:
             self.stored[self.slots[copy]] = self.slots.get(original, GONE)
         for copy, original in joins:
             slot, joined = self.slots.get(copy), self.slots.get(original)
-            if slot is not None and (joined is None or joined in changed):
+            if slot is None:
+                continue
+            if joined is None or joined in changed:
                 self.unsettled.append(slot)
-            elif slot is not None and joined is not None:
+            else:
                 self.originals[slot] = joined
 
     def sort(self) -> None:

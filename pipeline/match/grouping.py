@@ -26,7 +26,7 @@ Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 class Grouping:
     """The work of one pass on a catalog's `originals`."""
 
-    def __init__(self, catalog: Catalog, checks: Checks, parallel_map: Map = map) -> None:
+    def __init__(self, catalog: Catalog, checks: Checks, parallel_map: Map) -> None:
         catalog.sort()
         self.relinked = np.zeros(len(catalog.ids), bool)  # The slots whose links must be written afresh.
         self._crowding = np.zeros(len(catalog.ids), np.int8)

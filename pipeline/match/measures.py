@@ -31,7 +31,10 @@ def measure(texts: Texts, firsts: Array, seconds: Array, lexicon: Lexicon, keywo
     measures = {"hamming": np.array(list(map(metrics.hamming, simhashes[a].tolist(), simhashes[b].tolist())))}
 
     vectors_a, vectors_b, widths = _line_up(word_sets.values, *wording.vectors(keywords), a, b)
-    measures |= {name: function(vectors_a, vectors_b) for name, function in VECTOR_MEASURES.items()}
+    measures |= {
+        name: function(vectors_a, vectors_b) for name, function in VECTOR_MEASURES.items() if name != "pearson"
+    }
+    measures["pearson"] = np.zeros(len(a))
     for width in np.unique(widths):  # Padding leaves the other measures as they are, but not this one.
         some = widths == width
         measures["pearson"][some] = metrics.pearson(vectors_a[some, :width], vectors_b[some, :width])

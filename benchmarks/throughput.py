@@ -56,7 +56,7 @@ def threads(lab: Lab) -> Iterator[str]:
     pages = batches_by_size(
         (article.content for article in articles.values()), lambda text: len(text.encode()), PAGE_BYTES
     )
-    work = [partial(fingerprint, page, load_lexicon()) for page in pages]
+    work = [partial(fingerprint, page, {}, load_lexicon()) for page in pages]
     work += [partial(check, links[start : start + 200]) for start in range(0, len(links), 200)]
 
     def compute(count: int) -> float:

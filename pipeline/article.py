@@ -1,8 +1,10 @@
 """An article, as the rest of the package sees it."""
 
 import re
+from collections.abc import Sequence
 from datetime import datetime
 from enum import StrEnum
+from itertools import chain
 from typing import Any, NamedTuple
 
 MOST_BYTES = 16 * 2**20  # Of a body as stored, markup and inline images included.
@@ -31,13 +33,17 @@ class Status(StrEnum):
     UNDECODABLE = "undecodable"
 
 
-class Fingerprint(NamedTuple):
-    """What is kept of a source row."""
+class Fingerprints(NamedTuple):
+    """What is kept of some source rows, column by column."""
 
-    id: Any
-    sort_key: bytes | None  # Orders a text id as its collation does.
-    status: str
-    simhash: int | None
-    published: int | None  # In microseconds.
-    checksum: int
-    sketch: bytes
+    ids: Sequence[Any]
+    sort_keys: Sequence[Any]  # These order the ids as their collation does.
+    statuses: Sequence[str]
+    simhashes: Sequence[int | None]
+    published: Sequence[int | None]  # In microseconds.
+    checksums: Sequence[int]
+    sketches: Sequence[bytes]
+
+    @classmethod
+    def join(cls, parts: Sequence["Fingerprints"]) -> "Fingerprints":
+        return cls._make([*chain.from_iterable(part[field] for part in parts)] for field in range(len(cls._fields)))

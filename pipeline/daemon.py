@@ -21,8 +21,8 @@ from pipeline.db.ranges import RANGE_ROWS, Range
 from pipeline.db.runs import Run, expect_no_pass
 from pipeline.db.schema import Tables
 from pipeline.errors import DatabaseError, DedupError
+from pipeline.job import Job
 from pipeline.settings import Settings
-from pipeline.tasks import Job
 
 SWEEP_ROWS_PER_SECOND = 2000
 LONGEST_BACK_OFF = 60

@@ -5,8 +5,8 @@ from typing import Any
 from pipeline.article import Status
 from pipeline.comparison import Comparison
 from pipeline.db.marks import read_marks
-from pipeline.db.reader import Reader
-from pipeline.db.source import SourceRow, id_text
+from pipeline.db.reader import Reader, SourceRow
+from pipeline.db.source import id_text
 from pipeline.match.index import are_candidates
 
 

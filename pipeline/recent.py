@@ -1,7 +1,7 @@
 """Articles that a pass has just read, shared by its threads, so that checking a pair need not read them again."""
 
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from pipeline.article import Article
@@ -20,12 +20,12 @@ class RecentArticles:
         """A worker on another machine is sent none of them."""
         return RecentArticles, ()
 
-    def keep(self, articles: Mapping[Any, Article]) -> None:
-        size = sum(len(article.content) + 200 for article in articles.values())
+    def keep(self, ids: Sequence[Any], articles: Sequence[Article]) -> None:
+        size = sum(len(article.content) + 200 for article in articles)
         with self._lock:
             self._offered += size
             if self._offered <= MOST_CHARACTERS:
-                self._articles.update(articles)
+                self._articles.update(zip(ids, articles, strict=True))
             elif self._offered > 4 * MOST_CHARACTERS:  # They would save little, and a large pass needs the memory.
                 self._articles.clear()
 

@@ -3,27 +3,29 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any, NamedTuple
 
 from pipeline.errors import DedupError
 from pipeline.settings import Settings
 
 CONNECT_SECONDS = 10
+TASKS_AHEAD = 3  # For each thread.
 QUERIES_AT_ONCE = 6
+READS_AHEAD = 32  # Enough to keep the server reading while the kernels load.
 
 
 class Pool(NamedTuple):
     executor: Executor
-    width: int
+    ahead: int
 
     def map(self, function: Callable[..., Any], items: Iterable[Any], *arguments: Any) -> Iterator[Any]:
-        """`function(*arguments, item)` for each item, in order. Only a few run ahead, which bounds memory."""
+        """`function(*arguments, item)` for each item, in order. Only so many run ahead, which bounds memory."""
         running: deque[Future[Any]] = deque()
         try:
             for item in items:
                 running.append(self.executor.submit(function, *arguments, item))
-                if len(running) > 3 * self.width:
+                if len(running) > self.ahead:
                     yield running.popleft().result()
             while running:
                 yield running.popleft().result()
@@ -35,22 +37,27 @@ class Pool(NamedTuple):
 class Workers(NamedTuple):
     local: Pool  # For work on the index, which lives in this process.
     waiting: Pool  # For queries that keep the server's disk busy, and no processor here.
+    reading: Pool | None  # Fetches texts ahead of the tasks. A cluster's workers fetch their own.
     tasks: Pool
 
 
 @contextmanager
 def start_workers(settings: Settings) -> Iterator[Workers]:
-    with ExitStack() as stack:
-        local = stack.enter_context(_threads(settings.thread_count))
-        waiting = stack.enter_context(_threads(QUERIES_AT_ONCE))
-        yield Workers(local, waiting, stack.enter_context(_cluster(settings.cluster)) if settings.cluster else local)
+    count = settings.thread_count
+    with (
+        _threads(count, TASKS_AHEAD * count) as local,
+        _threads(QUERIES_AT_ONCE, TASKS_AHEAD * QUERIES_AT_ONCE) as waiting,
+        _threads((count + 1) // 2, READS_AHEAD) as reading,
+        _cluster(settings.cluster) if settings.cluster else nullcontext(local) as tasks,
+    ):
+        yield Workers(local, waiting, None if settings.cluster else reading, tasks)
 
 
 @contextmanager
-def _threads(count: int) -> Iterator[Pool]:
+def _threads(count: int, ahead: int) -> Iterator[Pool]:
     executor = ThreadPoolExecutor(count)
     try:
-        yield Pool(executor, count)
+        yield Pool(executor, ahead)
     finally:
         executor.shutdown(wait=False, cancel_futures=True)  # Tasks only read, so a pass that stops need not wait.
 
@@ -71,4 +78,4 @@ def _cluster(address: str) -> Iterator[Pool]:
         except TimeoutError:
             raise DedupError(f"The cluster has no workers. Start some with `dask worker {address}`.") from None
         # Not pure: the same range gives another answer once its rows have changed.
-        yield Pool(client.get_executor(pure=False), sum(client.nthreads().values()))  # type: ignore[no-untyped-call]
+        yield Pool(client.get_executor(pure=False), TASKS_AHEAD * sum(client.nthreads().values()))  # type: ignore[no-untyped-call]

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -11,7 +11,7 @@ from pipeline.article import Article
 from pipeline.db.columns import list_columns
 from pipeline.db.connection import Connection, Row
 from pipeline.db.schema import NAMES, State, Tables, read_state, require_source
-from pipeline.db.source import Source, SourceRow, id_text
+from pipeline.db.source import Source, id_text
 from pipeline.errors import DedupError
 from pipeline.settings import Settings
 
@@ -19,6 +19,12 @@ GROUP_COLUMNS = ("original_id", "size", "published_at", "title")
 RELATIVE_COLUMNS = ("article_id", "relation", "score", "published_at", "title")
 ADOPTED = ("id_column", "content_column", "title_column", "date_column", "encoding", "threshold", "keywords")
 PAGE_ROWS = 500
+
+
+class SourceRow(NamedTuple):
+    id: Any
+    checksum: int
+    article: Article
 
 
 class Reader:
@@ -106,7 +112,8 @@ class Reader:
             )
 
     def _rows_with(self, typed_id: str) -> list[SourceRow]:
-        return [row for page in self.source.pages_of(self.connection, [self.source.parse_id(typed_id)]) for row in page]
+        pages = self.source.pages_of(self.connection, [self.source.parse_id(typed_id)])
+        return [row for page in pages for row in map(SourceRow, page.ids, page.checksums, page.articles)]
 
     def _with_headings(self, sql: str, *arguments: Any) -> Iterator[Row]:
         """Adds a date and a title to rows that begin with an id."""

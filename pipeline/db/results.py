@@ -6,9 +6,10 @@ changes in one last transaction, which also settles that generation.
 
 import json
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 from typing import Any
 
-from pipeline.article import Fingerprint
+from pipeline.article import Fingerprints
 from pipeline.db.columns import Column
 from pipeline.db.connection import Connection, Row
 from pipeline.db.schema import Tables
@@ -26,14 +27,14 @@ class Results:
     def is_empty(self) -> bool:
         return not self._connection.rows(f"SELECT 1 FROM {self._tables['articles']} LIMIT 1")
 
-    def fingerprints(self, key: Column, after: int = 0) -> Iterator[Sequence[Row]]:
-        """Pages of the `Fingerprint` fields of the rows stored after a generation."""
+    def fingerprints(self, key: Column, after: int = 0) -> Iterator[Fingerprints]:
+        """Pages of the rows stored after a generation, without their SimHashes."""
         columns = f"article_id, {sort_key(key, 'article_id')}, status, NULL, published_microseconds, source_checksum"
         newer = f" WHERE generation > {after}" if after else ""
         sql = f"SELECT {columns}, sketch FROM {self._tables['articles']}{newer}"
         with self._connection.stream(sql) as rows:
             while page := rows.fetchmany(LOAD_ROWS):
-                yield page
+                yield Fingerprints(*zip(*page, strict=True))
 
     def ids_after(self, generation: int) -> list[Any]:
         sql = f"SELECT article_id FROM {self._tables['articles']} WHERE generation > %s"
@@ -52,14 +53,12 @@ class Results:
     def begin(self, generation: int) -> None:
         self._connection.rows(f"UPDATE {self._tables['state']} SET generation = %s", generation)
 
-    def store(self, fingerprints: Sequence[Fingerprint], generation: int) -> None:
+    def store(self, fingerprints: Fingerprints, generation: int) -> None:
         """A new row starts as its own original. An edited one keeps its original until the pass settles."""
-        columns = ("article_id", "status", "simhash", "published_microseconds", "source_checksum", "sketch")
-        rows = [(row.id, generation, row.id, *row[2:]) for row in fingerprints]
-        with self._connection.transaction():
-            self._connection.insert(
-                self._tables["articles"], ("original_id", "generation", *columns), rows, ("generation", *columns)
-            )
+        ids, columns = fingerprints.ids, ("status", "simhash", "published_microseconds", "source_checksum", "sketch")
+        rewritten = ("article_id", "generation", *columns)
+        rows = list(zip(ids, ids, repeat(generation), *fingerprints[2:]))
+        self._connection.insert(self._tables["articles"], ("original_id", *rewritten), rows, rewritten)
 
     def settle(self, outcome: Outcome, generation: int) -> None:
         """To be called within a transaction."""

@@ -1,12 +1,12 @@
 """Reads the crawler's table, with plain SELECTs that take no row locks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
-from pipeline.article import MOST_BYTES, MOST_TITLE, Article, Status
+from pipeline.article import MOST_BYTES, MOST_TITLE, Article
 from pipeline.batching import batches, batches_by_size
-from pipeline.dates import parse_date
+from pipeline.db.bundles import Bundle
 from pipeline.db.columns import (
     Column,
     Columns,
@@ -17,21 +17,13 @@ from pipeline.db.columns import (
     split_name,
 )
 from pipeline.db.connection import IDS_PER_STATEMENT, Connection, Row, quote
+from pipeline.db.pages import Page
 from pipeline.db.ranges import Keyed, Range
 from pipeline.decoding import codec_name
 from pipeline.errors import DedupError
 from pipeline.settings import Settings
 
 PAGE_BYTES = 600_000  # Small enough that a page's arrays stay in the processor's cache.
-
-
-class SourceRow(NamedTuple):
-    id: Any
-    sort_key: bytes | None  # Orders a text id as its collation does.
-    checksum: int
-    article: Article
-    status: Status
-    has_bad_date: bool
 
 
 @dataclass(frozen=True)
@@ -65,15 +57,28 @@ class Source:
         checksum = f"CRC32(CONCAT_WS(',', {self.salt}, {parts}))"
         return Keyed(quote(self.schema, self.table), quote(self.columns.id.name), checksum)
 
-    def pages_within(self, connection: Connection, span: Range) -> Iterator[list[SourceRow]]:
-        return self._pages(connection, *self.keyed.within(span))
+    def bundle(self, connection: Connection, span: Range) -> Bundle:
+        return Bundle.select(connection, self._selected, *self.keyed.within(span))
 
-    def pages_of(self, connection: Connection, ids: Sequence[Any]) -> Iterator[list[SourceRow]]:
+    def pages_within(self, connection: Connection, span: Range, bundle: Bundle | None = None) -> Iterator[Page]:
+        """Those of the range's bundle, which may have been read ahead, and then of any rows that it had no room for."""
+        bundle = bundle or self.bundle(connection, span)
+        rows, seen = bundle.rows(), set()
+        for page in self._pages(rows):
+            seen.update(page.ids)
+            yield page
+        if len(rows) < bundle.size:
+            yield from self.pages_of(connection, [key for key in self.keyed.ids(connection, span) if key not in seen])
+
+    def pages_of(self, connection: Connection, ids: Sequence[Any]) -> Iterator[Page]:
+        sql = f"SELECT {', '.join(self._selected)} FROM {self.keyed.table} WHERE {self.keyed.key} IN %s"
         for some in batches(ids, IDS_PER_STATEMENT):
-            yield from self._pages(connection, f"FROM {self.keyed.table} WHERE {self.keyed.key} IN %s", [some])
+            with connection.stream(sql, some, decode=False) as rows:
+                yield from self._pages(rows.fetchall_unbuffered())
 
     def articles(self, connection: Connection, ids: Sequence[Any]) -> dict[Any, Article]:
-        return {row.id: row.article for page in self.pages_of(connection, ids) for row in page}
+        pages = self.pages_of(connection, ids)
+        return {key: article for page in pages for key, article in zip(page.ids, page.articles, strict=True)}
 
     def parse_id(self, text: str) -> Any:
         """An id as a user types it: a binary one in hexadecimal."""
@@ -111,20 +116,24 @@ class Source:
         low, high = connection.rows(f"SELECT MIN({self.keyed.key}), MAX({self.keyed.key}) FROM {self.keyed.table}")[0]
         return high is not None and bool(high - low < 100 * rows)
 
-    def _pages(self, connection: Connection, source: str, arguments: list[Any]) -> Iterator[list[SourceRow]]:
+    @property
+    def _selected(self) -> list[str]:
+        """What `Page.decode` takes."""
         key, content, title, date = self.columns
-        selected = (
+        too_large = f"IFNULL(LENGTH({quote(content.name)}), 0) > {MOST_BYTES}"
+        return [
             quote(key.name),
-            sort_key(key, quote(key.name)),
             self.keyed.checksum,
-            f"IF(LENGTH({quote(content.name)}) > {MOST_BYTES}, NULL, IFNULL({_text(content)}, ''))",
-            f"LEFT({_text(title)}, {MOST_TITLE})" if title else "NULL",
-            f"LEFT({_text(date)}, 100)" if date else "NULL",
-        )
-        codecs = [(column and column.hides_encoding and self.encoding) or "utf-8" for column in (content, title, date)]
-        with connection.stream(f"SELECT {', '.join(selected)} {source}", *arguments, decode=False) as rows:
-            for page in batches_by_size(rows.fetchall_unbuffered(), lambda row: len(row[3] or b""), PAGE_BYTES):
-                yield [_source_row(row, *codecs) for row in page]
+            f"IF({too_large}, '', IFNULL({_text(content)}, ''))",
+            f"IFNULL(LEFT({_text(title)}, {MOST_TITLE}), '')" if title else "''",
+            f"IFNULL(LEFT({_text(date)}, 100), '')" if date else "''",
+            too_large,
+            *[sort_key(key, quote(key.name))] * bool(key.collation),
+        ]
+
+    def _pages(self, rows: Iterable[Row]) -> Iterator[Page]:
+        for some in batches_by_size(rows, lambda row: len(row[2]), PAGE_BYTES):
+            yield Page.decode(some, self.columns, self.encoding)
 
 
 def id_text(key: Any) -> str:
@@ -132,26 +141,8 @@ def id_text(key: Any) -> str:
 
 
 def sort_key(key: Column, column: str) -> str:
-    return f"WEIGHT_STRING({column})" if key.collation else "NULL"
+    return f"WEIGHT_STRING({column})" if key.collation else column
 
 
 def _text(column: Column) -> str:
     return f"CAST({quote(column.name)} AS BINARY)" if column.hides_encoding else quote(column.name)
-
-
-def _source_row(row: Row, content_codec: str, title_codec: str, date_codec: str) -> SourceRow:
-    key, weight, checksum, body, title, date = row
-    content = body.decode(content_codec, "replace") if body else ""
-    if not content or content.isspace():
-        status = Status.TOO_LARGE if body is None else Status.EMPTY
-    elif "\ufffd" in content and content.count("\ufffd") * 5 > len(content):
-        status = Status.UNDECODABLE
-    else:
-        status = Status.OK
-    written = date.decode(date_codec, "replace").strip() if date else ""
-    published = parse_date(written) if written else None
-    # A title that its column cut short may end in part of a character.
-    article = Article(content, title.decode(title_codec, "ignore") if title else "", published)
-    return SourceRow(
-        key if weight is None else key.decode(), weight, checksum, article, status, bool(written and not published)
-    )

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from pipeline.arrays import Array, Ragged, extend, offsets_of
-from pipeline.article import Status
+from pipeline.article import Fingerprints, Status
 from pipeline.match.index import Index, Standing
 
 GONE = -1
@@ -40,19 +40,17 @@ class Catalog:
     def standing(self) -> Standing:
         return Standing(self.originals, self.published, self.id_ranks)
 
-    def add(self, fingerprints: Sequence[Sequence[Any]], deleted: Sequence[Any] = ()) -> None:
-        """Takes the fields of `Fingerprint` for new and edited articles, and the ids of deleted ones."""
+    def add(self, fingerprints: Fingerprints, deleted: Sequence[Any] = ()) -> None:
+        """Takes new and edited articles, and the ids of deleted ones."""
         self.retire(deleted)
-        if not fingerprints:
-            return
-        ids, sort_keys, statuses, _, published, checksums, sketches = zip(*fingerprints, strict=True)
+        ids, sort_keys, statuses, _, published, checksums, sketches = fingerprints
         slots = range(len(self.ids), len(self.ids) + len(ids))
         edited = self.slots.keys() & ids
         self.retire(edited)
         self.ids += ids
         self.slots.update(zip(ids, slots, strict=True))
         self.unsettled += slots
-        self._sort_keys += ids if sort_keys[0] is None else sort_keys
+        self._sort_keys += sort_keys
         extend(self.originals, slots)
         # An edited row keeps its old original in the table; so does a "new" id that is a deleted one in another case.
         extend(self.stored, [GONE] * len(ids) if edited or deleted else slots)

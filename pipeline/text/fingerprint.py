@@ -1,6 +1,6 @@
 """From a page of bodies to what is stored of each."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from pipeline.article import MOST_TOKENS, Status
@@ -11,18 +11,18 @@ from pipeline.text.tokens import tokenize
 from pipeline.text.wording import Wording
 
 
-def fingerprint(contents: Sequence[str], lexicon: Lexicon) -> list[tuple[Status, int | None, bytes]]:
-    """Each body's status, SimHash and sketch."""
+def fingerprint(
+    contents: Sequence[str], faults: Mapping[int, Status], lexicon: Lexicon
+) -> tuple[list[str], list[int | None], list[bytes]]:
+    """The status, the SimHash and the sketch of each body. `faults` has the statuses already known, by place."""
     cleaned = clean(contents)
     tokens = tokenize(cleaned)
     keys, offsets = sketch(tokens)
     packed = keys.astype("<u4", copy=False).tobytes()
-    simhashes = Wording(cleaned, lexicon).simhashes().tolist()
-    return [
-        (Status.OK, simhash, packed[start:end])
-        if 0 < size <= MOST_TOKENS
-        else (Status.TOO_LARGE if size else Status.NO_TEXT, None, b"")
-        for size, simhash, (start, end) in zip(
-            tokens.lengths.tolist(), simhashes, pairwise((4 * offsets).tolist()), strict=True
-        )
-    ]
+    statuses, simhashes = [Status.OK.value] * len(contents), Wording(cleaned, lexicon).simhashes().tolist()
+    sketches = [packed[start:end] for start, end in pairwise((4 * offsets).tolist())]
+    sizes = enumerate(tokens.lengths.tolist())
+    unfit = {at: Status.TOO_LARGE if size else Status.NO_TEXT for at, size in sizes if not 0 < size <= MOST_TOKENS}
+    for place, status in {**unfit, **faults}.items():
+        statuses[place], simhashes[place], sketches[place] = status.value, None, b""
+    return statuses, simhashes, sketches

@@ -1,0 +1,107 @@
+"""The part of a pass that has work to do: fingerprint what changed, form the groups again, and write them."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import wait
+from dataclasses import replace
+
+from pipeline.article import Fingerprints, Status
+from pipeline.db.marks import read_marks, save_mark
+from pipeline.db.results import Results
+from pipeline.db.source import id_text
+from pipeline.job import Look, Pass
+from pipeline.match.catalog import Catalog
+from pipeline.match.checks import Checks, Findings, Parcel
+from pipeline.match.outcome import settle
+from pipeline.match.rulings import Mark, amend
+from pipeline.tasks import check_pairs, scan_range
+
+BACKLOG = 16  # Ranges left unstored until the groups are being formed, when a core is often free.
+KEEP_ALIVE_SECONDS = 30
+
+
+class Update:
+    def __init__(self, work: Pass, catalog: Catalog | None) -> None:
+        self.catalog = Catalog() if work.is_first else catalog
+        self.generation = work.state.generation
+        self._work = work
+        self._results = Results(work.connection, work.tables)
+        self._unstored: deque[Fingerprints] = deque()
+        self._deleted: list[object] = []
+
+    def read(self, looks: Iterable[Look]) -> None:
+        """Workers fingerprint ranges while this thread stores the ones that they have finished."""
+        work, run = self._work, self._work.run
+        if work.is_first:
+            work.job.recent.expect(work.expected_rows)
+        for changes in work.workers.tasks.map(scan_range, looks, work.job):
+            work.note_read(changes.rows_seen)
+            statuses = changes.fingerprints.statuses
+            if not statuses and not changes.deleted:
+                continue
+            self._begin()
+            self._unstored.append(changes.fingerprints)
+            self._store(leaving=BACKLOG)
+            self._deleted += changes.deleted
+            run.articles_read += len(statuses)
+            run.articles_deleted += len(changes.deleted)
+            run.not_compared += len(statuses) - statuses.count(Status.OK)
+            run.bad_dates += changes.bad_dates
+            if self.catalog and self.catalog.is_wasteful:
+                self.catalog = None
+            elif self.catalog:
+                self.catalog.add(changes.fingerprints, changes.deleted)
+
+    def settle(self, mark: Mark | None) -> None:
+        work = self._work
+        connection, tables, run = work.connection, work.tables, work.run
+        if not mark and self.generation == self._work.state.settled:
+            run.finish("ok")
+            return
+        marks = read_marks(connection, tables, self._work.job.source)
+        if mark:
+            marks = amend(marks, mark, id_text)
+        self._begin()
+        self.catalog = catalog = self.catalog or self._load_catalog()
+        checks = Checks(catalog, self._check_all)
+        settling = work.workers.waiting.executor.submit(settle, catalog, checks, marks, work.workers.local.map)
+        self._store()
+        while wait([settling], KEEP_ALIVE_SECONDS).not_done:
+            connection.rows("DO 0")  # Left idle for long, it would be dropped, and the lock with it.
+        outcome = settling.result()
+        run.pairs_checked, run.links_written, run.capped = len(checks), len(outcome.links), outcome.capped
+        run.counts = outcome.counts
+        with connection.transaction():
+            self._results.settle(outcome, self.generation)
+            if mark:
+                save_mark(connection, tables, mark)
+            finished = replace(run)
+            finished.finish("ok")
+            finished.save(connection, tables)
+        run.finish("ok")
+
+    def _begin(self) -> None:
+        if not self._work.run.run_id:
+            self.generation += 1
+            self._results.begin(self.generation)
+            self._work.run.save(self._work.connection, self._work.tables)
+
+    def _store(self, leaving: int = 0) -> None:
+        while len(self._unstored) > leaving:
+            self._results.store(self._unstored.popleft(), self.generation)
+
+    def _load_catalog(self) -> Catalog:
+        self._store()
+        catalog, results = Catalog(), self._results
+        for page in results.fingerprints(self._work.job.source.columns.id):
+            catalog.add(page)
+            self._work.progress("Loading fingerprints", len(page), 0)
+        catalog.restore(results.copies(), results.joins(), results.ids_after(self._work.state.settled))
+        catalog.retire(self._deleted)
+        return catalog
+
+    def _check_all(self, parcels: Sequence[Parcel]) -> Iterator[Findings]:
+        total = sum(len(parcel.laters) for parcel in parcels)
+        for findings in self._work.workers.tasks.map(check_pairs, parcels, self._work.job):
+            self._work.progress("Checking pairs", len(findings.kinds), total)
+            yield findings

@@ -22,7 +22,7 @@ def enlarged(corpus: list[Record], first_copy: int = 0) -> Iterator[Record]:
     numbers: dict[str, int] = {}
 
     def pieces(text: str | None) -> np.ndarray:
-        words = segment(Ragged.from_strings([text or ""]), load_lexicon().trie)
+        words = segment(Ragged.from_strings([text or ""]), load_lexicon().trie, 1)
         cuts = np.unique([0, *words.starts.tolist(), *(words.starts + words.lengths).tolist(), len(text or "")])
         return np.array([numbers.setdefault(text[a:b], len(numbers)) for a, b in pairwise(cuts.tolist())], np.int32)
 

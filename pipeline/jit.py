@@ -11,7 +11,9 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import event
+from llvmlite import ir
+from numba.core import cgutils, event
+from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -26,6 +28,23 @@ def kernel(function: Function) -> Function:
 def inline(function: Function) -> Function:
     """A helper that is compiled into the kernels that call it."""
     return cast(Function, numba.njit(inline="always")(function))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(_: Any, array: Any, place: Any) -> Any:
+    """`prefetch(array, place)` starts to bring an element into the processor's cache, and does not wait for it."""
+
+    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> None:
+        start = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(start, [arguments[1]]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+        for_reading, to_keep, as_data = map(cgutils.int32_t, (0, 3, 1))
+        builder.call(
+            cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"),
+            [address, for_reading, to_keep, as_data],
+        )
+
+    return numba.void(array, place), emit
 
 
 @cache

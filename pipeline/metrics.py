@@ -79,32 +79,21 @@ def overlap(common: Any, size_a: Any, size_b: Any) -> Any:
 
 
 def lcs_ratio(a: str, b: str) -> float:
-    return float(subsequence_ratios([a], [b])[0][0])
+    return float(_subsequence_ratios([a], [b])["lcs"][0])
 
 
 def levenshtein_ratio(a: str, b: str) -> float:
-    return float(subsequence_ratios([a], [b])[1][0])
+    return float(_subsequence_ratios([a], [b])["levenshtein"][0])
 
 
 def edit_ratio(a: str, b: str) -> float:
-    return float(edit_ratios([a], [b])[0])
+    return float(_edit_ratios([a], [b])[0][0])
 
 
-def subsequence_ratios(a: Sequence[str], b: Sequence[str]) -> tuple[Array, Array]:
-    """`lcs_ratio` and `levenshtein_ratio` of many pairs, free of the GIL.
-
-    With a replacement costing 2, the distance is m + n less twice the longest common subsequence.
-    """
-    m, n = _lengths(a), _lengths(b)
-    common = cpdist(a, b, scorer=LCSseq.similarity, dtype=np.int64)
-    return _ratio(common, np.minimum(m, n)), _ratio(2 * common, m + n)
-
-
-def edit_ratios(a: Sequence[str], b: Sequence[str]) -> Any:
-    """`edit_ratio` of many pairs, free of the GIL."""
-    total = _lengths(a) + _lengths(b)
-    # The hint starts with a narrow band, which is much quicker for similar texts; the result is exact regardless.
-    return _ratio(total - cpdist(a, b, scorer=Levenshtein.distance, score_hint=31, dtype=np.int64), total)
+def string_ratios(a: Sequence[str], b: Sequence[str]) -> dict[str, Array]:
+    """Those three for many pairs, free of the GIL, under the names of their columns."""
+    ratios, edits = _edit_ratios(a, b)
+    return {"edit": ratios, **_subsequence_ratios(a, b, edits)}
 
 
 def hamming(a: int, b: int) -> int:
@@ -126,6 +115,26 @@ def _vectors(a: ArrayLike, b: ArrayLike) -> tuple[Array, Array]:
     if a.shape != b.shape:
         raise ValueError(f"The lengths differ ({len(a)} and {len(b)}). Line them up with shared() or union() first.")
     return a, b
+
+
+def _edit_ratios(a: Sequence[str], b: Sequence[str]) -> tuple[Array, Array]:
+    """The ratios, and the edit distances behind them."""
+    # The hint starts with a narrow band, which is much quicker for similar texts; the result is exact regardless.
+    total, edits = _lengths(a) + _lengths(b), cpdist(a, b, scorer=Levenshtein.distance, score_hint=31, dtype=np.int64)
+    return _ratio(total - edits, total), edits
+
+
+def _subsequence_ratios(a: Sequence[str], b: Sequence[str], edits: Array | None = None) -> dict[str, Array]:
+    """With a replacement costing 2, the distance is m + n less twice the longest common subsequence."""
+    m, n = _lengths(a), _lengths(b)
+    common = np.maximum(m, n)
+    # No more of the longer text lies outside that subsequence than there are edits, which narrows the search.
+    bounds = np.frexp(common if edits is None else edits)[1]
+    for bits in set(bounds.tolist()):
+        some = np.flatnonzero(bounds == bits).tolist()
+        texts = [a[pair] for pair in some], [b[pair] for pair in some]
+        common[some] -= cpdist(*texts, scorer=LCSseq.distance, score_cutoff=1 << bits, dtype=np.int64)
+    return {"lcs": _ratio(common, np.minimum(m, n)), "levenshtein": _ratio(2 * common, m + n)}
 
 
 def _lengths(texts: Sequence[str]) -> Array:

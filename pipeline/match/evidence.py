@@ -273,15 +273,12 @@ def _figures(facts: np.record, runs: Array, a: Array, b: Array) -> None:
 @kernel
 def _has(text: Array, other: Array, at: int) -> bool:
     """Whether `text` has the token of `other` at `at` between the same neighbours."""
-    if 0 < at < len(other) - 1:
-        for place in range(1, len(text) - 1):
-            if (
-                text[np.uint64(place)] == other[at]
-                and text[place - 1] == other[at - 1]
-                and text[place + 1] == other[at + 1]
-            ):
-                return True
-    return False
+    if not 0 < at < len(other) - 1:
+        return False
+    seconds, thirds, found = text[1:], text[2:], False
+    for place in range(len(thirds)):  # With no way out, the loop looks at eight places at once.
+        found |= (text[place] == other[at - 1]) & (seconds[place] == other[at]) & (thirds[place] == other[at + 1])
+    return found
 
 
 @kernel

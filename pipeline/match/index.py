@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pipeline.arrays import Array, Ragged, extend
-from pipeline.jit import inline, kernel, signed
+from pipeline.jit import inline, kernel, prefetch, signed
 from pipeline.text.sketch import FEWEST_KEYS, KEY_LIMIT
 
 CROWD = 100  # A key that more originals than this hold, such as a footer's, is crowded and casts no votes.
@@ -91,7 +91,8 @@ class Index:
 
 
 def are_candidates(a: bytes, b: bytes) -> bool:
-    return _overlap(np.frombuffer(a, "<u4").copy(), np.frombuffer(b, "<u4").copy())[0]
+    keys_a, keys_b = (np.frombuffer(sketch, "<u4").copy() for sketch in (a, b))
+    return _overlap(keys_a, keys_b, _shared(keys_a, keys_b))[0]
 
 
 @kernel
@@ -128,7 +129,8 @@ def _search(
     for number, slot in enumerate(slots):
         own = keys[offsets[slot] : offsets[slot + 1]]
         held, spans = _look_up(own, slot < len(originals), entries, directory, runs)
-        ballots, cast, crowded = np.empty(CROWD * len(held), np.uint32), 0, [np.uint32(0)][:0]
+        ballots, cast = np.empty(CROWD * len(held), np.uint32), 0
+        crowded, crowds = np.empty(len(held), np.uint32), 0
         below = slot if slot >= first_new else len(originals)
         for at, key in enumerate(held):
             holders = 0
@@ -143,21 +145,25 @@ def _search(
             if key not in busy_keys:
                 busy_keys[key] = _earliest_originals(spans[:, at], entries, originals, published, tiebreaks)
             if len(busy_keys[key]) > CROWD:
-                crowded.append(key)
+                crowded[crowds], crowds = key, crowds + 1
             else:
                 cast = _cast(busy_keys[key], ballots, cast)
         sampled = np.searchsorted(own, KEY_LIMIT)
-        crowding[number] = FLOODED if 2 * len(crowded) > len(own) else HAMPERED * (6 * len(crowded) > sampled)
+        crowding[number] = FLOODED if 2 * crowds > len(own) else HAMPERED * (6 * crowds > sampled)
         if crowding[number] == FLOODED:
-            for key in crowded:
+            for key in crowded[:crowds]:
                 cast = _cast(busy_keys[key][:HEADS], ballots, cast)
-        for other, count in _tally(ballots[:cast], votes, 1 if len(crowded) else min(len(own), 2)):
+        for other, count in _tally(ballots[:cast], votes, 1 if crowds else min(len(own), 2)):
             size = offsets[other + 1] - offsets[other]
             fewest = min(signed(sampled), size if size > FEWEST_KEYS else 0)
-            if other == slot or count + len(crowded) < _needed(fewest) or 8 * count < fewest or originals[other] < 0:
+            if other == slot or count + crowds < _needed(fewest) or 8 * count < fewest or originals[other] < 0:
                 continue
             if originals[other] == other or _before(slot, originals[other], published, tiebreaks):
-                enough, alike = _overlap(own, keys[offsets[other] : offsets[other + 1]])
+                others = keys[offsets[other] : offsets[other + 1]]
+                # An original has a vote from each key that it shares, bar the crowded ones.
+                is_counted = originals[other] == other and other < below and crowding[number] != FLOODED
+                shared = count + _shared(crowded[:crowds], others) if is_counted else _shared(own, others)
+                enough, alike = _overlap(own, others, shared)
                 if enough:
                     pairs.extend((signed(slot), other, signed(alike)))
     table = np.array(pairs, np.int64).reshape(-1, 3)
@@ -203,6 +209,8 @@ def _look_up(keys: Array, is_entered: bool, entries: Array, directory: Array, ru
             bucket = np.uint64(first_bucket + (signed(key) >> shift))
             spans[run, at, 0] = start + directory[bucket].start
             spans[run, at, 1] = start + directory[bucket + np.uint64(1)].start
+            for line in range(0, 32, 8):
+                prefetch(entries, spans[run, at, 0] + line)
         for at, key in enumerate(keys):
             lowest, low, high = np.uint64(key) << np.uint64(32), spans[run, at, 0], spans[run, at, 1]
             spans[run, at, 0] = _first_from(entries, low, high, lowest)
@@ -211,13 +219,13 @@ def _look_up(keys: Array, is_entered: bool, entries: Array, directory: Array, ru
 
 
 @inline
-def _first_from(entries: Array, low: int, high: int, wanted: np.uint64) -> int:
+def _first_from(ordered: Array, low: int, high: int, wanted: np.uint32 | np.uint64) -> int:
     while high - low > 128:
         middle = (low + high) // 2
-        low, high = (middle, high) if entries[np.uint64(middle)] < wanted else (low, middle)
+        low, high = (middle, high) if ordered[np.uint64(middle)] < wanted else (low, middle)
     smaller = 0
     for at in range(low, high):
-        smaller += entries[np.uint64(at)] < wanted
+        smaller += ordered[np.uint64(at)] < wanted
     return low + smaller
 
 
@@ -244,17 +252,20 @@ def _before(a: int, b: int, published: Array, tiebreaks: Array) -> bool:
 
 
 @kernel
-def _overlap(a: Array, b: Array) -> tuple[bool, bool]:
-    """Whether two sketches overlap enough to be candidates, and enough to be alike."""
+def _shared(a: Array, b: Array) -> int:
+    shared = 0
+    for key in a:
+        shared += b[min(_first_from(b, 0, len(b), key), len(b) - 1)] == key
+    return shared
+
+
+@kernel
+def _overlap(a: Array, b: Array, shared: int) -> tuple[bool, bool]:
+    """Whether two sketches that share so many keys overlap enough to be candidates, and enough to be alike."""
     # Only keys that both texts would have kept can be counted.
     highest = min(max(signed(a[-1]), KEY_LIMIT - 1), max(signed(b[-1]), KEY_LIMIT - 1))
-    size_a, size_b = np.searchsorted(a, highest, "right"), np.searchsorted(b, highest, "right")
-    shared = at_a = at_b = 0
-    while at_a < size_a and at_b < size_b:
-        key_a, key_b = a[np.uint64(at_a)], b[np.uint64(at_b)]
-        shared += key_a == key_b
-        at_a += key_a <= key_b
-        at_b += key_b <= key_a
+    size_a = len(a) if a[-1] <= highest else _first_from(a, 0, len(a), np.uint32(highest + 1))
+    size_b = len(b) if b[-1] <= highest else _first_from(b, 0, len(b), np.uint32(highest + 1))
     enough = shared >= max(_needed(signed(min(size_a, size_b))), min(len(a), len(b), 2))
     return enough, bool(2 * shared >= max(size_a, size_b))
 

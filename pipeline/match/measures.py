@@ -7,6 +7,7 @@ from pipeline.arrays import Array, Ragged
 from pipeline.jit import kernel
 from pipeline.match.texts import Texts
 from pipeline.text.lexicon import Lexicon
+from pipeline.text.tokens import letters
 from pipeline.text.wording import Wording
 
 VECTOR_MEASURES = {
@@ -19,14 +20,15 @@ VECTOR_MEASURES = {
 MEASURES = ("hamming", *VECTOR_MEASURES, "jaccard", "lcs", "edit", "levenshtein")
 
 MOST_LETTERS = 50_000  # The string measures take quadratic time, so they stop here.
-POINTS, SURROGATES = 0x110000, 0xD800
+SURROGATES = 0xD800
 
 
 def measure(texts: Texts, firsts: Array, seconds: Array, lexicon: Lexicon, keywords: int) -> dict[str, Array]:
     """Each measure's name, and its value for each pair of rows."""
     rows, places = np.unique(np.concatenate([firsts, seconds]), return_inverse=True)
     a, b = places.reshape(2, -1)
-    wording = Wording(texts.cleaned.take(rows), lexicon)
+    cleaned = texts.cleaned.take(rows)
+    wording = Wording(cleaned, lexicon)
     simhashes, word_sets = wording.simhashes(), wording.word_sets()
     measures = {"hamming": np.array(list(map(metrics.hamming, simhashes[a].tolist(), simhashes[b].tolist())))}
 
@@ -40,10 +42,8 @@ def measure(texts: Texts, firsts: Array, seconds: Array, lexicon: Lexicon, keywo
         measures["pearson"][some] = metrics.pearson(vectors_a[some, :width], vectors_b[some, :width])
     measures["jaccard"] = metrics.overlap(_common(*word_sets, a, b), word_sets.lengths[a], word_sets.lengths[b])
 
-    respelt = Ragged(*_respell(*texts.letters, firsts, seconds)).strings()
-    strings = respelt[::2], respelt[1::2]
-    lcs, levenshtein = metrics.subsequence_ratios(*strings)
-    return measures | {"lcs": lcs, "edit": metrics.edit_ratios(*strings), "levenshtein": levenshtein}
+    respelt = Ragged(*_respell(*letters(cleaned), a, b)).strings()
+    return measures | metrics.string_ratios(respelt[::2], respelt[1::2])
 
 
 @kernel
@@ -67,7 +67,7 @@ def _line_up(hashes: Array, top: Array, weights: Array, firsts: Array, seconds: 
 
 
 @kernel
-def _respell(letters: Array, offsets: Array, firsts: Array, seconds: Array) -> tuple[Array, Array]:
+def _respell(points: Array, offsets: Array, firsts: Array, seconds: Array) -> tuple[Array, Array]:
     """The texts of each pair, one after the other, in an alphabet of their own in which the same letters match.
 
     rapidfuzz is twice as fast on code points under 256, so those go to the letters that the two use most.
@@ -77,23 +77,28 @@ def _respell(letters: Array, offsets: Array, firsts: Array, seconds: Array) -> t
     stops = np.minimum(offsets[rows + 1], starts + MOST_LETTERS)
     ends[1:] = np.cumsum(stops - starts)
     respelt = np.empty(ends[-1], np.uint32)
-    uses, codes = np.zeros(POINTS, np.uint32), np.zeros(POINTS, np.uint32)
+    uses, codes, last_in_a = np.zeros((3, points.max() + 1 if len(points) else 0), np.uint32)
+    alphabet = np.empty(MOST_LETTERS + 1, np.uint32)
     for pair in range(len(firsts)):
-        a, b = letters[starts[2 * pair] : stops[2 * pair]], letters[starts[2 * pair + 1] : stops[2 * pair + 1]]
+        a, b = points[starts[2 * pair] : stops[2 * pair]], points[starts[2 * pair + 1] : stops[2 * pair + 1]]
+        count = np.uint64(0)
         for letter in b:
+            alphabet[count], count = letter, count + np.uint64(uses[letter] == 0)
             uses[letter] += 1
+        for letter in a:
+            last_in_a[letter] = pair + 1
         code = 2  # 0 and 1 stand for the letters that only one text has, which match nothing.
         for least in (len(b) // 500 + 2, 1):
-            for letter in a:
-                if (uses[letter] >= least) & (codes[letter] == 0):
-                    codes[letter] = code if code < SURROGATES else code + 0x800
-                    code += 1
+            for letter in alphabet[:count]:
+                is_next = (last_in_a[letter] == pair + 1) & (uses[letter] >= least) & (codes[letter] == 0)
+                codes[letter] += is_next * (code if code < SURROGATES else code + 0x800)
+                code += is_next
         out_a, out_b = respelt[ends[2 * pair] :], respelt[ends[2 * pair + 1] :]
         for at in range(len(a)):
             out_a[at] = codes[a[at]]
         for at in range(len(b)):
             out_b[at] = max(codes[b[at]], 1)
-        for letter in b:
+        for letter in alphabet[:count]:
             uses[letter] = codes[letter] = 0
     return respelt, ends
 

@@ -10,14 +10,13 @@ from pipeline.article import Article
 from pipeline.dates import DAY, microseconds
 from pipeline.text.clean import clean
 from pipeline.text.furniture import token_roles
-from pipeline.text.tokens import letters, tokenize
+from pipeline.text.tokens import tokenize
 
 BREAKS = [ord(sign) for sign in "_|丨-–—·:"]
 
 
 class Texts(NamedTuple):
     cleaned: Ragged
-    letters: Ragged
     tokens: Ragged
     roles: Array  # One for each token.
     titles: Ragged  # Tokens too.
@@ -35,7 +34,7 @@ class Texts(NamedTuple):
         cleaned = Ragged.join(bodies)
         tokens = tokenize(cleaned)
         days = np.array(moments, np.float64) / DAY
-        return cls(cleaned, letters(cleaned), tokens, token_roles(tokens), *_title_tokens(titles), days)
+        return cls(cleaned, tokens, token_roles(tokens), *_title_tokens(titles), days)
 
 
 def _title_tokens(titles: Sequence[str]) -> tuple[Ragged, Array]:

@@ -14,6 +14,7 @@ from numpy import log1p, maximum, minimum
 from pipeline.arrays import Array
 from pipeline.match.evidence import gather_evidence
 from pipeline.match.texts import Texts
+from pipeline.text.tokens import same_letters
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 KINDS = ("different", "excerpt", "near", "exact")
@@ -39,7 +40,7 @@ class Pairs:
         # A title of a word or two, such as "Video", says too little to count as evidence.
         self.titled = minimum(facts.title_shorter, facts.title_longer) >= 3
         self.title_likeness = _share(facts.title_shared, maximum(facts.title_shorter, facts.title_longer))
-        self.same_letters = _same_letters(texts, firsts, seconds) & (self.conflicts == 0)
+        self.same_letters = same_letters(texts.cleaned, firsts, seconds) & (self.conflicts == 0)
 
     @cached_property
     def titles_found(self) -> Array:
@@ -156,13 +157,6 @@ def features(pairs: Pairs) -> dict[str, Array]:
 @cache
 def _fitted_weights() -> dict[str, float]:
     return dict(json.loads(WEIGHTS_FILE.read_text()))
-
-
-def _same_letters(texts: Texts, firsts: Array, seconds: Array) -> Array:
-    letters, lengths = texts.letters, texts.letters.lengths
-    same: Array = lengths[firsts] == lengths[seconds]
-    same[same] = [letters.row(a).data == letters.row(b).data for a, b in zip(firsts[same], seconds[same], strict=True)]
-    return same
 
 
 def _share(part: Array | list[Array], whole: Array | list[Array]) -> Array:

@@ -14,6 +14,7 @@ from pipeline.text.alphabet import ENTITY_LETTERS, POINT_BITS, load_alphabet
 OPEN, CLOSE, SLASH, BANG, QUERY, DASH, EQUALS, QUOTE, APOSTROPHE = b"<>/!?-=\"'"
 AMPERSAND, HASH, SEMICOLON, SPACE, NEWLINE, COLON = b"&#; \n:"
 LOWER_CASE, ZERO, NINE, LETTER_A, LETTER_X, LETTER_Z = b" 09axz"
+ONE = np.uint64(1)
 
 
 def _tag_numbers(names: str) -> Array:
@@ -48,8 +49,12 @@ def _clean(raw: Array, offsets: Array, spelling: Array, entities: Array, points:
     for row in range(len(offsets) - 1):
         text = raw[offsets[row] : offsets[row + 1]]
         at = 0
-        while at < len(text):
-            point = signed(text[np.uint64(at)])
+        while True:
+            plain = _copy_plain(text, np.uint64(at), spelling, out, np.uint64(size))
+            at, size = at + plain, size + plain
+            if at >= len(text):
+                break
+            point = signed(text[at])
             at += 1
             if point == OPEN:
                 point, at = _markup(text, at)
@@ -62,6 +67,19 @@ def _clean(raw: Array, offsets: Array, spelling: Array, entities: Array, points:
                 size += 1
         out_offsets[row + 1] = size
     return out[:size], out_offsets
+
+
+@inline
+def _copy_plain(text: Array, start: np.uint64, spelling: Array, out: Array, size: np.uint64) -> int:
+    """Copies the characters that show as one each, as nearly all do, in a loop of their own. Returns how many."""
+    at = start
+    while at < np.uint64(len(text)):
+        point, packed = text[at], spelling[text[at]]
+        if packed - ONE >= np.uint64((1 << POINT_BITS) - 1) or (point == OPEN) | (point == AMPERSAND):
+            break
+        out[size + at - start] = packed
+        at += ONE
+    return signed(at - start)
 
 
 @kernel

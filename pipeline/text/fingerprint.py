@@ -19,7 +19,7 @@ def fingerprint(
     tokens = tokenize(cleaned)
     keys, offsets = sketch(tokens)
     packed = keys.astype("<u4", copy=False).tobytes()
-    statuses, simhashes = [Status.OK.value] * len(contents), Wording(cleaned, lexicon).simhashes().tolist()
+    statuses, simhashes = [Status.OK.value] * len(contents), Wording(cleaned, lexicon, 2).simhashes().tolist()
     sketches = [packed[start:end] for start, end in pairwise((4 * offsets).tolist())]
     sizes = enumerate(tokens.lengths.tolist())
     unfit = {at: Status.TOO_LARGE if size else Status.NO_TEXT for at, size in sizes if not 0 < size <= MOST_TOKENS}

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from pipeline.arrays import Array, Ragged
-from pipeline.jit import inline, kernel
+from pipeline.jit import inline, kernel, signed
 from pipeline.text.clean import clean
 from pipeline.text.tokens import tokenize
 
@@ -75,21 +75,32 @@ def _mark_furniture(tokens: Array, offsets: Array, cues: Array, roles: Array) ->
 @kernel
 def _mark_repeats(tokens: Array, offsets: Array, roles: Array) -> None:
     """Compares each place with the last one that began with the same three tokens."""
-    last_seen = np.full(1 << 14, -1, np.int64)
+    last_seen = np.full(1 << 14, -1, np.int32)
     for row in range(len(offsets) - 1):
         at, end = offsets[row], offsets[row + 1]
-        while at < end - REPEAT:
-            value = np.uint64(0)
-            for step in range(3):
-                value = (value + tokens[np.uint64(at + step)]) * MULTIPLIER
-            earlier, length = last_seen[value >> np.uint64(50)], 0
-            last_seen[value >> np.uint64(50)] = at
-            if (earlier >= offsets[row]) & (tokens[np.uint64(max(earlier, 0) + REPEAT - 1)] == tokens[at + REPEAT - 1]):
-                while at + length < end and tokens[earlier + length] == tokens[at + length]:
-                    length += 1
+        while True:
+            at, earlier = _next_echo(tokens, np.uint64(at), np.uint64(max(end - REPEAT, 0)), last_seen)
+            if at >= end - REPEAT:
+                break
+            length = 0
+            while earlier >= offsets[row] and at + length < end and tokens[earlier + length] == tokens[at + length]:
+                length += 1
             if length >= REPEAT:
                 for place in range(at, at + length):
                     roles[place] |= REPEATED
                 at += length
             else:
                 at += 1
+
+
+@kernel
+def _next_echo(tokens: Array, at: np.uint64, end: np.uint64, last_seen: Array) -> tuple[int, int]:
+    """The next place that may start a repeat, going by its first three tokens and its last, and the place repeated."""
+    seconds, thirds, lasts = tokens[1:], tokens[2:], tokens[REPEAT - 2 :]
+    while at < end:
+        bucket = ((tokens[at] * MULTIPLIER + seconds[at]) * MULTIPLIER + thirds[at]) * MULTIPLIER >> np.uint64(50)
+        earlier, last_seen[bucket] = last_seen[bucket], at
+        if lasts[np.uint32(earlier + 1)] == lasts[at + np.uint64(1)]:
+            return signed(at), earlier
+        at += np.uint64(1)
+    return signed(at), -1

@@ -1,7 +1,7 @@
 """Words, by jieba's dictionary and its best-path rule with HMM off.
 
-Whether two characters make a word is close to a coin toss, so the hot loops have no branches. They look things up
-in one loop and gather the hits in another, which lets the processor overlap the look-ups.
+Whether two characters make a word is close to a coin toss, so the hot loops have no branches. Each does one kind of
+step for a whole text, which lets the processor overlap the look-ups.
 """
 
 from typing import NamedTuple
@@ -10,28 +10,29 @@ import numpy as np
 
 from pipeline.arrays import Array, Ragged
 from pipeline.jit import inline, kernel, signed
-from pipeline.text.alphabet import LETTER, SEPARATOR, load_alphabet
 
 ONE = np.uint64(1)
-UNKNOWN = 1
-ROOT_BITS = 1024
-FLOORS = np.where(np.arange(8) == SEPARATOR, 0, -np.inf)  # The least score, by class of character.
-NODE = np.dtype([("parent", "u4"), ("base", "u4"), ("followers", "u4"), ("weight", "u2"), ("idf", "u2")])
-LONG_WORD = np.dtype([("weight", "f8"), ("node", "u4"), ("length", "u4"), ("shorter", "u4")], align=True)
+# A node is four 16-bit fields, at these shifts. Time goes on cache misses, so it is small.
+CODE = 0  # Of the character that leads to it.
+WEIGHT = 16  # The number of its word's log-probability; 0, for minus infinity, if it is no word.
+IDF = 32  # The number of its word's IDF; 0 if that must be looked up by the word's hash.
+FOLLOWERS = 48  # A bit for each child, by its code's remainder, which saves most visits to nodes that would not match.
+LONG_WORD = np.dtype([("node", "u8"), ("length", "u4"), ("shorter", "u4")])
 
 
 class Trie(NamedTuple):
-    """A double array: the child of node `n` by a character is `nodes[n].base + codes[character]`, if `n` is its parent.
+    """A double array: the child of node `n` by a character is `bases[n] + codes[character]`, if it has that `CODE`.
 
-    A word's first character leads to the node numbered by its code. Node 0 is a dead end, and node `UNKNOWN` stands
-    for unlisted characters. Time goes on cache misses, so a node is small and the bits of `followers`, set by the
-    remainders of its children's codes, save most visits to nodes that would not match.
+    A word's first character leads to the node numbered by its code.
     """
 
     codes: Array
+    code_ranges: Array  # Separators have the codes below the first, and letters and digits the rest below the second.
     nodes: Array
-    root_followers: Array  # A wider set of those bits, in a row of bytes for each code.
-    weights: Array  # By a node's `weight`: its word's log-probability, or minus infinity if it is no word.
+    bases: Array
+    weights: Array
+    # By code: the character's weight as a word where no longer word starts, and where one does; and the least score.
+    alone: Array
 
 
 class Words(NamedTuple):
@@ -39,86 +40,79 @@ class Words(NamedTuple):
 
     starts: Array
     lengths: Array
-    nodes: Array  # 0 for a run of letters and digits.
+    idf_numbers: Array
     offsets: Array
 
 
-def segment(texts: Ragged, trie: Trie) -> Words:
-    return Words(*_segment(*texts, *trie, load_alphabet().classes))
-
-
 @kernel
-def _segment(
-    points: Array, offsets: Array, codes: Array, nodes: Array, root_followers: Array, weights: Array, classes: Array
-) -> tuple[Array, Array, Array, Array]:
-    """Ragged code points in, the arrays of `Words` out."""
-    words, size = np.empty((3, len(points) + 1), np.uint32), np.uint64(0)
-    starts, lengths, word_nodes = words[0], words[1], words[2]
-    word_offsets = np.zeros(len(offsets), np.int64)
+def segment(texts: Ragged, trie: Trie, shortest: int) -> Words:
+    """The words of at least `shortest` characters."""
+    points, offsets = texts
+    starts, lengths = np.empty(len(points) + 1, np.uint32), np.empty(len(points) + 1, np.uint32)
+    idf_numbers, word_offsets = np.empty(len(points) + 1, np.uint16), np.zeros(len(offsets), np.int64)
+    room = np.diff(offsets).max() + 2 if len(points) else 2
+    coded, found, scores = np.empty(room, np.uint16), np.empty(room, np.uint64), np.empty(room)
+    steps, longest, codes, nodes = np.empty(room, np.uint32), np.empty(room, np.uint32), trie.codes, trie.nodes
     for row in range(len(offsets) - 1):
-        text, first = points[offsets[row] : offsets[row + 1]], np.uint64(offsets[row])
-        coded, kinds = np.zeros(len(text) + 2, np.uint32), np.empty(len(text), np.uint8)
-        for place in range(len(text)):
-            coded[place], kinds[place] = codes[text[place]], classes[text[place]]
-        pairs, longest, long_words = _find_words(coded, nodes, root_followers, weights)
-        if pairs.any():
-            steps = _best_steps(coded, kinds, nodes, weights, pairs, longest, long_words)
+        text, first = points[offsets[row] : offsets[row + 1]], word_offsets[row]
+        size = len(text)
+        for place in range(size):
+            coded[place] = codes[text[place]]
+        coded[size : size + 2] = 0
+        if _find_pairs(size, coded, nodes, trie.bases, found, steps):
+            long_words = _find_long_words(_places_of(steps[:size]), coded, nodes, trie.bases, longest[:size])
+            _choose_steps(size, coded, found, longest, long_words, trie.weights, trie.alone, scores, steps)
         else:  # As in English, there is nothing to choose between.
-            steps = coded.astype(np.uint64) << np.uint64(32) | ONE
-        at, end = np.uint64(0), np.uint64(len(text))
-        while at < end:
-            start, node = at, steps[at] >> np.uint64(32)
-            at += np.uint32(steps[at])
-            if kinds[start] >= LETTER and at - start == ONE:
-                while at < end and kinds[at] >= LETTER and np.uint32(steps[at]) == 1:
-                    at, node = at + ONE, np.uint64(0)
-            starts[size], lengths[size], word_nodes[size] = first + start, at - start, node
-            size += np.uint64(kinds[start] != SEPARATOR)
-        word_offsets[row + 1] = size
-    return starts[:size], lengths[:size], word_nodes[:size], word_offsets
+            steps[:size] = 1
+        last = first + _walk(size, coded, steps, trie.code_ranges, shortest, starts[first:], lengths[first:], found)
+        for word in range(np.uint64(first), np.uint64(last)):
+            start = starts[word]
+            node = found[start] + (nodes[coded[start]] - found[start]) * np.uint64(lengths[word] == 1)
+            starts[word], idf_numbers[word] = start + offsets[row], _field(node, IDF)
+        word_offsets[row + 1] = last
+    size = word_offsets[-1]
+    return Words(starts[:size], lengths[:size], idf_numbers[:size], word_offsets)
 
 
 @kernel
-def _find_words(coded: Array, nodes: Array, root_followers: Array, weights: Array) -> tuple[Array, Array, Array]:
-    """For each position, the node of the two characters there, and the number of the longest `LONG_WORD`."""
-    size = len(coded) - 2
-    may_go_on, pairs, longest = np.empty(size, np.uint32), np.zeros(size, np.uint32), np.zeros(size, np.uint32)
+def _find_pairs(size: int, coded: Array, nodes: Array, bases: Array, found: Array, may_go_on: Array) -> bool:
+    """For each position, the node of the two characters there, or 0; and whether a third may follow. True if any."""
+    seconds, thirds, any_found = coded[1:], coded[2:], np.uint64(0)
     for at in range(size):
-        second = coded[np.uint64(at + 1)] % np.uint32(ROOT_BITS)
-        may_go_on[at] = root_followers[coded[at], second >> np.uint32(3)] >> (second & 7) & 1
-    places = _places_of(may_go_on)
-    reached, length = coded[places], ONE
-    long_words, found = np.empty(size + 2, LONG_WORD), ONE
-    while len(places):
-        count = len(places)
+        found[at] = nodes[bases[coded[at]] + seconds[at]]
+    for at in range(size):
+        found[at] = node = _if_reached_by(found[at], seconds[at])
+        may_go_on[at] = _may_lead_to(node, thirds[at])
+        any_found |= node
+    return bool(any_found)
+
+
+@kernel
+def _find_long_words(places: Array, coded: Array, nodes: Array, bases: Array, longest: Array) -> Array:
+    """The words of three characters or more. `longest` numbers each position's first, and `shorter` the next."""
+    longest[:] = 0
+    count, length = len(places), np.uint64(2)
+    reached, found = np.empty(count, np.uint32), np.empty(count, np.uint64)
+    for prefix in range(count):
+        reached[prefix] = bases[coded[places[prefix]]] + coded[places[prefix] + ONE]
+    long_words, number = np.empty(2 * count + 2, LONG_WORD), ONE
+    while count:
         for prefix in range(count):
-            place, parent = places[prefix], reached[prefix]
-            child = nodes[parent].base + coded[place + length]
-            is_child = nodes[child].parent == parent
-            reached[prefix] = child * is_child
-            may_go_on[prefix] = nodes[child].followers >> (coded[place + length + ONE] & 31) & is_child
+            code = coded[places[prefix] + length]
+            reached[prefix] = child = bases[reached[prefix]] + code
+            found[prefix] = _if_reached_by(nodes[child], code)
         length += ONE
-        if length == 2:
-            for prefix in range(count):
-                pairs[places[prefix]] = reached[prefix]
-        else:
-            if found + count >= len(long_words):
-                long_words = np.concatenate((long_words, long_words))
-            for prefix in range(count):
-                word, place, node = long_words[found], places[prefix], reached[prefix]
-                word.weight, word.node, word.length, word.shorter = (
-                    weights[nodes[node].weight],
-                    node,
-                    length,
-                    longest[place],
-                )
-                longest[place] += (found - longest[place]) * np.uint64(nodes[node].weight > 0)
-                found += ONE
-        live = _places_of(may_go_on[:count])
-        for prefix in range(len(live)):
-            places[prefix], reached[prefix] = places[live[prefix]], reached[live[prefix]]
-        places = places[: len(live)]
-    return pairs, longest, long_words
+        if number + count >= len(long_words):
+            long_words = np.concatenate((long_words, long_words))
+        live = np.uint64(0)
+        for prefix in range(count):
+            word, place, node = long_words[number], places[prefix], found[prefix]
+            word.node, word.length, word.shorter = node, length, longest[place]
+            longest[place] += (number - longest[place]) * np.uint64(_field(node, WEIGHT) > 0)
+            places[live], reached[live] = place, reached[prefix]
+            number, live = number + ONE, live + _may_lead_to(node, coded[place + length])
+        count = signed(live)
+    return long_words
 
 
 @kernel
@@ -131,38 +125,68 @@ def _places_of(flags: Array) -> Array:
 
 
 @kernel
-def _best_steps(
-    coded: Array, kinds: Array, nodes: Array, weights: Array, pairs: Array, longest: Array, long_words: Array
-) -> Array:
-    """For each position, `node << 32 | length` of the first word on the likeliest path on. Ties go to the longer."""
-    size = len(longest)
-    steps, scores = np.empty(size, np.uint64), np.zeros(size + 2)
-    pair_weights, lone_weights = np.empty(size), np.empty(size)
-    for place in range(size):
-        pair_weights[place] = weights[nodes[pairs[place]].weight]
-        weight = nodes[coded[place]].weight
-        # A character that is no word stands alone only where no word starts.
-        if weight == 0 and pair_weights[place] == -np.inf and longest[place] == 0:
-            weight = nodes[UNKNOWN].weight
-        lone_weights[place] = weights[weight]
-    next_score = score_after = 0.0
+def _choose_steps(
+    size: int, coded: Array, found: Array, longest: Array, long_words: Array, weights: Array, alone: Array,
+    scores: Array, steps: Array,
+) -> None:  # fmt: skip
+    """For each position, the length of the first word on the likeliest path on, and its node. Ties go to the longer."""
+    scores[size] = next_score = score_after = 0.0
     for back in range(size):
         at = np.uint64(size - 1 - back)
-        best, step = pair_weights[at] + score_after, signed(pairs[at]) << 32 | 2
-        number = longest[at]
+        code, weight, number = coded[at], _field(found[at], WEIGHT), longest[at]
+        best, step, has_word = weights[weight] + score_after, np.uint32(2), np.uint64((weight | number) > 0)
         while number:
             word = long_words[number]
-            score = word.weight + scores[at + word.length]
-            if score > best or (score == best and step & 0xFFFFFFFF == 2):
-                best, step = score, signed(word.node) << 32 | signed(word.length)
+            score = weights[_field(word.node, WEIGHT)] + scores[at + word.length]
+            if score > best or (score == best and step == 2):
+                best, step, found[at] = score, word.length, word.node
             number = word.shorter
-        alone = lone_weights[at] + next_score
-        steps[at] = step + ((signed(coded[at]) << 32 | 1) - step) * (alone > best)
+        lone = alone[code].weights[has_word] + next_score
+        steps[at] = 1 + (step - 1) * (lone <= best)
         # jieba starts afresh after punctuation; so must the sums here, or ties would round differently.
-        best = _larger(best, FLOORS[kinds[at]])
-        score_after, next_score = next_score, _larger(alone, best)
+        score_after, next_score = next_score, _larger(lone, _larger(best, alone[code].least_score))
         scores[at] = next_score
-    return steps
+
+
+@kernel
+def _walk(
+    size: int,
+    coded: Array,
+    steps: Array,
+    code_ranges: Array,
+    shortest: int,
+    starts: Array,
+    lengths: Array,
+    found: Array,
+) -> int:
+    """Follows the steps, making one word of each run of letters and digits. Returns the number of words."""
+    first_letter, letters = np.uint64(code_ranges[0]), np.uint64(code_ranges[1] - code_ranges[0])
+    at, end, count = np.uint64(0), np.uint64(size), np.uint64(0)
+    while at < end:
+        start, code = at, coded[at]
+        at += steps[at]
+        if code - first_letter < letters and at - start == ONE:
+            while at < end and coded[at] - first_letter < letters and steps[at] == 1:
+                at += ONE
+            found[start] = 0
+        starts[count], lengths[count] = start, at - start
+        count += np.uint64((code >= first_letter) & (at - start >= np.uint64(shortest)))
+    return signed(count)
+
+
+@inline
+def _field(node: np.uint64, shift: int) -> np.uint64:
+    return node >> np.uint64(shift) & np.uint64(0xFFFF)
+
+
+@inline
+def _if_reached_by(node: np.uint64, code: np.uint16) -> np.uint64:
+    return node * np.uint64(_field(node, CODE) == code)
+
+
+@inline
+def _may_lead_to(node: np.uint64, code: np.uint16) -> np.uint64:
+    return node >> np.uint64(FOLLOWERS + (code & 15)) & ONE
 
 
 @inline

@@ -35,16 +35,14 @@ def _sample(tokens: Array, offsets: Array) -> Array:
             shifted = text[shift:]
             for at in range(len(hashes)):
                 hashes[at] = (hashes[at] ^ hashes[at] >> np.uint64(29) ^ shifted[at]) * MULTIPLIER
-        first = size
-        for eighths in (1, 8):
-            size = first
+        first, tag = size, np.uint64(row << 32)
+        for value in hashes:
+            entries[size] = tag | value >> np.uint64(30)
+            size += np.uint64(value >> np.uint64(61) == 0)
+        if size - first < FEWEST_KEYS:
             for value in hashes:
-                eighth = value >> np.uint64(61)
-                key = value >> np.uint64(33) | np.uint64(KEY_LIMIT) if eighth else value >> np.uint64(30)
-                entries[size] = np.uint64(row << 32) | key
-                size += np.uint64(eighth < eighths)
-            if size - first >= FEWEST_KEYS:
-                break
+                entries[size] = tag | np.uint64(KEY_LIMIT) | value >> np.uint64(33)
+                size += np.uint64(value >> np.uint64(61) != 0)
     return entries[:size]
 
 

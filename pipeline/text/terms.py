@@ -4,7 +4,7 @@ import numpy as np
 
 from pipeline.arrays import Array, Ragged
 from pipeline.jit import inline, kernel, signed
-from pipeline.text.segment import UNKNOWN, Words
+from pipeline.text.segment import Words
 
 IDF_ENTRY = np.dtype([("hash", np.uint64), ("idf", np.float64)])
 STOP_WORD = -1.0
@@ -26,22 +26,17 @@ def idf_table(idf: dict[str, float], unlisted: float) -> Array:
     return table
 
 
-def weigh(texts: Ragged, words: Words, nodes: Array, idfs: Array, other_idfs: Array) -> tuple[Array, Array]:
-    """Each word's mixed hash, and its IDF: 0 for a single character and `STOP_WORD` for a stop word."""
-    return _weigh(texts.values, words.starts, words.lengths, words.nodes, nodes, idfs, other_idfs)
-
-
 @kernel
-def _weigh(
-    points: Array, starts: Array, lengths: Array, word_nodes: Array, nodes: Array, node_idfs: Array, other_idfs: Array
-) -> tuple[Array, Array]:
+def weigh(points: Array, words: Words, listed_idfs: Array, other_idfs: Array) -> tuple[Array, Array]:
+    """Each word's mixed hash, and its IDF: 0 for a single character and `STOP_WORD` for a stop word."""
+    starts, lengths, numbers, _ = words
     hashes, idfs = np.empty(len(starts), np.uint64), np.empty(len(starts), np.float64)
     for word in range(len(starts)):
-        idfs[word] = node_idfs[nodes[word_nodes[word]].idf]
-    for word in range(len(starts)):
         hashes[word] = mixed = _mix(_string_hash(points, starts[word], lengths[word]))
-        idf = idfs[word] if word_nodes[word] > UNKNOWN else other_idfs[_entry(other_idfs, mixed)].idf
-        idfs[word] = idf * ((lengths[word] > 1) | (idf < 0))
+        idfs[word] = listed_idfs[numbers[word]]
+        if not numbers[word]:
+            idf = other_idfs[_entry(other_idfs, mixed)].idf
+            idfs[word] = idf if lengths[word] > 1 else min(idf, 0.0)
     return hashes, idfs
 
 

@@ -37,6 +37,12 @@ def letters(texts: Ragged) -> Ragged:
     return Ragged(*_letters(*texts, alphabet.classes, alphabet.variants))
 
 
+def same_letters(texts: Ragged, firsts: Array, seconds: Array) -> Array:
+    """For each pair of rows, whether their `letters` are equal."""
+    alphabet = load_alphabet()
+    return _same_letters(*texts, firsts, seconds, alphabet.classes, alphabet.variants)
+
+
 @cache
 def _spelt_figures() -> Array:
     """Rows of a word's token and the figure that it stands for, placed by the token's remainder."""
@@ -59,6 +65,12 @@ def _tokenize(
         at, end = offsets[row], offsets[row + 1]
         prose_until = at
         while at < end:
+            if not len(spans):
+                at, size = _copy_syllables(
+                    points, np.uint64(at), np.uint64(end), classes, variants, tokens, np.uint64(size)
+                )
+                if at == end:
+                    break
             start, point = at, points[np.uint64(at)]
             kind, token = classes[point], signed(variants[point])
             at += 1
@@ -85,19 +97,34 @@ def _tokenize(
     return tokens[:size], token_offsets
 
 
+@kernel
+def _copy_syllables(
+    points: Array, at: np.uint64, end: np.uint64, classes: Array, variants: Array, tokens: Array, size: np.uint64
+) -> tuple[int, int]:
+    while at < end and classes[points[at]] <= SYLLABLE:
+        point = points[at]
+        tokens[size], size = variants[point], size + classes[point]
+        at += np.uint64(1)
+    return signed(at), signed(size)
+
+
 @inline
 def _ascii_stretch(points: Array, start: int, end: int) -> tuple[bool, int]:
     """Whether the ASCII from `start` to the end of its line is a script or style that lost its tags; and its end."""
-    at, signs, semicolons, spaces = start, 0, 0, 0
-    while at < end and points[np.uint64(at)] < 128 and points[np.uint64(at)] != NEWLINE:
-        signs += points[np.uint64(at)] in CODE_SIGNS
-        semicolons += points[np.uint64(at)] == SEMICOLON
-        spaces += points[np.uint64(at)] == SPACE
+    at = start
+    while at < end and (points[np.uint64(at)] < 128) & (points[np.uint64(at)] != NEWLINE):
         at += 1
+    signs = semicolons = spaces = np.uint32(0)
+    for place in range(np.uint64(start), np.uint64(at)):
+        point = points[place]
+        signs = np.uint32(signs + ((point == CODE_SIGNS[0]) | (point == CODE_SIGNS[1]) | (point == CODE_SIGNS[2])))
+        semicolons = np.uint32(semicolons + (point == SEMICOLON))
+        spaces = np.uint32(spaces + (point == SPACE))
     if at - start > 300 * (spaces + 1):  # Data, such as an inline image in Markdown.
         return True, at
     is_statement = at - start > 20 and points[at - 1] == SEMICOLON and (signs > 0 or points[at - 2] == BRACKET)
-    return is_statement or (signs > 0 and signs + semicolons > 1 and (signs + semicolons) * 40 > at - start), at
+    is_dense = signs > 0 and signs + semicolons > 1 and (signs + semicolons) * 40 > at - start
+    return bool(is_statement or is_dense), at
 
 
 @inline
@@ -140,7 +167,35 @@ def _letters(points: Array, offsets: Array, classes: Array, variants: Array) -> 
     size = 0
     for row in range(len(offsets) - 1):
         for point in points[offsets[row] : offsets[row + 1]]:
-            kept[np.uint64(size)] = point if classes[point] == NUMERAL else variants[point]
+            kept[np.uint64(size)] = _letter(point, classes, variants)
             size += classes[point] != SEPARATOR
         kept_offsets[row + 1] = size
     return kept[:size], kept_offsets
+
+
+@kernel
+def _same_letters(
+    points: Array, offsets: Array, firsts: Array, seconds: Array, classes: Array, variants: Array
+) -> Array:
+    same = np.empty(len(firsts), np.bool_)
+    for pair in range(len(firsts)):
+        (a, end_a), (b, end_b) = offsets[firsts[pair] :][:2], offsets[seconds[pair] :][:2]
+        while True:
+            while a < end_a and classes[points[a]] == SEPARATOR:
+                a += 1
+            while b < end_b and classes[points[b]] == SEPARATOR:
+                b += 1
+            if (
+                a == end_a
+                or b == end_b
+                or _letter(points[a], classes, variants) != _letter(points[b], classes, variants)
+            ):
+                break
+            a, b = a + 1, b + 1
+        same[pair] = a == end_a and b == end_b
+    return same
+
+
+@inline
+def _letter(point: int, classes: Array, variants: Array) -> int:
+    return point if classes[point] == NUMERAL else int(variants[point])

@@ -9,10 +9,11 @@ from pipeline.text.segment import segment
 
 
 class Wording:
-    def __init__(self, cleaned: Ragged, lexicon: Lexicon) -> None:
+    def __init__(self, cleaned: Ragged, lexicon: Lexicon, shortest: int = 1) -> None:
+        """Single characters have no weight, so the SimHashes are the same with a `shortest` of 2."""
         self._points = cleaned.values
-        self._words = segment(cleaned, lexicon.trie)
-        self._hashes, self._idfs = terms.weigh(cleaned, self._words, lexicon.nodes, lexicon.idfs, lexicon.other_idfs)
+        self._words = segment(cleaned, lexicon.trie, shortest)
+        self._hashes, self._idfs = terms.weigh(cleaned.values, self._words, lexicon.idfs, lexicon.other_idfs)
 
     def simhashes(self) -> Array:
         return terms.simhashes(self._hashes, self._idfs, self._words.offsets)

@@ -27,7 +27,7 @@ def jieba(tmp_path_factory):
 
 def cut(texts):
     points = Ragged.from_strings(texts)
-    words, whole = segment(points, load_lexicon().trie), "".join(texts)
+    words, whole = segment(points, load_lexicon().trie, 1), "".join(texts)
     return [
         whole[start : start + length]
         for start, length in zip(words.starts.tolist(), words.lengths.tolist(), strict=True)

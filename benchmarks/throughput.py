@@ -51,7 +51,7 @@ def threads(lab: Lab) -> Iterator[str]:
             np.arange(0, 2 * len(pairs), 2),
         )
         judge(Pairs(texts, firsts, firsts + 1), Settings().threshold)
-        measure(texts, firsts, firsts + 1, load_lexicon(), Settings().keywords)
+        measure(texts.cleaned, firsts, firsts + 1, load_lexicon(), Settings().keywords)
 
     pages = batches_by_size(
         (article.content for article in articles.values()), lambda text: len(text.encode()), PAGE_BYTES

@@ -27,10 +27,6 @@ class Ragged(NamedTuple):
         lengths = np.concatenate([part.lengths for part in parts])
         return cls(np.concatenate([part.values for part in parts]), offsets_of(lengths))
 
-    def take(self, rows: Array) -> "Ragged":
-        values = np.concatenate([self.values[:0], *(self.row(row) for row in rows.tolist())])
-        return Ragged(values, offsets_of(self.lengths[rows]))
-
     def strings(self) -> list[str]:
         whole = str(self.values.data, "utf-32-le")
         return [whole[start:end] for start, end in pairwise(self.offsets.tolist())]

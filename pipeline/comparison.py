@@ -56,6 +56,7 @@ def compare_with(recipe: Recipe, a: str | Article, b: str | Article) -> Comparis
     (kind,), (score,) = judge(pairs, recipe.threshold)
     lexicon, shorter = load_lexicon(recipe.user_dictionary, recipe.stop_words), int(pairs.facts.shorter[0])
     wording = Wording(texts.cleaned, lexicon)
+    measures = measure(texts.cleaned, first, second, lexicon, recipe.keywords)
     return Comparison(
         kind=KINDS[kind],
         score=float(score),
@@ -64,7 +65,7 @@ def compare_with(recipe: Recipe, a: str | Article, b: str | Article) -> Comparis
         coverage=float(pairs.coverage[0]),
         keywords=[wording.keywords(row, recipe.keywords) for row in (0, 1)],
         passages=passages([article.content for article in articles], texts, shorter),
-        **{name: values.item() for name, values in measure(texts, first, second, lexicon, recipe.keywords).items()},
+        **{name: values.item() for name, values in measures.items()},
     )
 
 

@@ -1,20 +1,21 @@
 """The part of a pass that has work to do: fingerprint what changed, form the groups again, and write them."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import wait
 from dataclasses import replace
+from functools import partial
 
 from pipeline.article import Fingerprints, Status
 from pipeline.db.marks import read_marks, save_mark
 from pipeline.db.results import Results
 from pipeline.db.source import id_text
-from pipeline.job import Look, Pass
+from pipeline.job import Job, Look, Pass
 from pipeline.match.catalog import Catalog
 from pipeline.match.checks import Checks, Findings, Parcel
 from pipeline.match.outcome import settle
 from pipeline.match.rulings import Mark, amend
-from pipeline.tasks import check_pairs, scan_range
+from pipeline.tasks import judge_pairs, measure_pairs, scan_range
 
 BACKLOG = 16  # Ranges left unstored until the groups are being formed, when a core is often free.
 KEEP_ALIVE_SECONDS = 30
@@ -63,7 +64,11 @@ class Update:
             marks = amend(marks, mark, id_text)
         self._begin()
         self.catalog = catalog = self.catalog or self._load_catalog()
-        checks = Checks(catalog, self._check_all)
+        checks = Checks(
+            catalog,
+            partial(self._delegate, judge_pairs, "Checking pairs"),
+            partial(self._delegate, measure_pairs, "Measuring links"),
+        )
         settling = work.workers.waiting.executor.submit(settle, catalog, checks, marks, work.workers.local.map)
         self._store()
         while wait([settling], KEEP_ALIVE_SECONDS).not_done:
@@ -71,8 +76,12 @@ class Update:
         outcome = settling.result()
         run.pairs_checked, run.links_written, run.capped = len(checks), len(outcome.links), outcome.capped
         run.counts = outcome.counts
+        measured = checks.measure(outcome.links)
         with connection.transaction():
-            self._results.settle(outcome, self.generation)
+            self._results.regroup(outcome, self.generation)
+            for links in measured:
+                self._results.add_links(links)
+            self._results.settle(list(checks.stale), outcome.counts, self.generation)
             if mark:
                 save_mark(connection, tables, mark)
             finished = replace(run)
@@ -100,8 +109,13 @@ class Update:
         catalog.retire(self._deleted)
         return catalog
 
-    def _check_all(self, parcels: Sequence[Parcel]) -> Iterator[Findings]:
-        total = sum(len(parcel.laters) for parcel in parcels)
-        for findings in self._work.workers.tasks.map(check_pairs, parcels, self._work.job):
-            self._work.progress("Checking pairs", len(findings.kinds), total)
-            yield findings
+    def _delegate(
+        self, task: Callable[[Job, Parcel], Findings], stage: str, parcels: Sequence[Parcel]
+    ) -> Iterator[Findings]:
+        total = sum(len(parcel.firsts) for parcel in parcels)
+
+        def noted(parcel: Parcel, findings: Findings) -> Findings:
+            self._work.progress(stage, len(parcel.firsts), total)
+            return findings
+
+        return map(noted, parcels, self._work.workers.tasks.map(task, parcels, self._work.job))

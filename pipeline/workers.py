@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
+from itertools import islice
 from typing import Any, NamedTuple
 
 from pipeline.errors import DedupError
@@ -12,6 +13,7 @@ from pipeline.settings import Settings
 CONNECT_SECONDS = 10
 TASKS_AHEAD = 3  # For each thread.
 QUERIES_AT_ONCE = 6
+READERS = 1
 READS_AHEAD = 32  # Enough to keep the server reading while the kernels load.
 
 
@@ -20,18 +22,19 @@ class Pool(NamedTuple):
     ahead: int
 
     def map(self, function: Callable[..., Any], items: Iterable[Any], *arguments: Any) -> Iterator[Any]:
-        """`function(*arguments, item)` for each item, in order. Only so many run ahead, which bounds memory."""
-        running: deque[Future[Any]] = deque()
-        try:
-            for item in items:
-                running.append(self.executor.submit(function, *arguments, item))
-                if len(running) > self.ahead:
-                    yield running.popleft().result()
-            while running:
-                yield running.popleft().result()
-        finally:
-            for future in running:
-                future.cancel()
+        """`function(*arguments, item)` for each item, in order. It starts at once, and only so many run ahead."""
+        submitted = (self.executor.submit(function, *arguments, item) for item in items)
+        return _results(deque(islice(submitted, self.ahead)), submitted)
+
+
+def _results(running: deque[Future[Any]], submitted: Iterator[Future[Any]]) -> Iterator[Any]:
+    try:
+        while running:
+            running.extend(islice(submitted, 1))
+            yield running.popleft().result()
+    finally:
+        for future in running:
+            future.cancel()
 
 
 class Workers(NamedTuple):
@@ -47,7 +50,7 @@ def start_workers(settings: Settings) -> Iterator[Workers]:
     with (
         _threads(count, TASKS_AHEAD * count) as local,
         _threads(QUERIES_AT_ONCE, TASKS_AHEAD * QUERIES_AT_ONCE) as waiting,
-        _threads((count + 1) // 2, READS_AHEAD) as reading,
+        _threads(READERS, READS_AHEAD) as reading,
         _cluster(settings.cluster) if settings.cluster else nullcontext(local) as tasks,
     ):
         yield Workers(local, waiting, None if settings.cluster else reading, tasks)

@@ -64,9 +64,8 @@ class Crawl:
     def add(self, *rows):
         """Rows of an id, a body and, if wanted, a title and a date."""
         with borrow(self.database) as connection:
-            connection.insert(
-                "articles", ("id", "content", "title", "published_at"), [(*row, None, None)[:4] for row in rows]
-            )
+            names, rows = ("id", "content", "title", "published_at"), [(*row, None, None) for row in rows]
+            connection.insert("articles", {name: [row[at] for row in rows] for at, name in enumerate(names)})
 
     def batch(self, **settings):
         return Batch(Settings(**settings), self.database)

@@ -132,7 +132,7 @@ def test_a_deadlock_fails_one_pass_and_harms_nothing(crawl):
             rival.rows("SELECT * FROM dedup_links FOR UPDATE")
 
         with rival.transaction():
-            rival.insert("ballast", ["id"], [(number,) for number in range(1000)])  # The lighter party is the victim.
+            rival.insert("ballast", {"id": range(1000)})  # The lighter party is the victim.
             rival.rows("SELECT * FROM dedup_sizes FOR UPDATE")
             thread = threading.Thread(target=close_the_circle)
             thread.start()

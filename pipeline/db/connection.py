@@ -1,7 +1,7 @@
 """A session with MySQL."""
 
 import ssl
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from types import NoneType
@@ -74,19 +74,20 @@ class Connection:
         """Runs a statement whose first argument is a list of ids, a few hundred ids at a time."""
         return [row for some in batches(ids, IDS_PER_STATEMENT) for row in self.rows(sql, some, *arguments)]
 
-    def insert(
-        self, table: str, columns: Sequence[str], rows: Sequence[Sequence[Any]], update: Sequence[str] = ()
-    ) -> None:
-        """Inserts many rows. Where a key is already there, the columns in `update` are overwritten."""
+    def insert(self, table: str, columns: Mapping[str, Sequence[Any]], update: Iterable[str] = ()) -> None:
+        """Inserts rows, given by column. Where a key is already there, the columns in `update` are overwritten."""
         head = f"INSERT INTO {table} ({', '.join(map(quote, columns))}) VALUES (" % ()
         updates = ", ".join(f"{name} = VALUES({name})" % () for name in map(quote, update))
-        tail = f") ON DUPLICATE KEY UPDATE {updates}" if update else ")"
+        tail = f") ON DUPLICATE KEY UPDATE {updates}" if updates else ")"
         # Spelling the values a column at a time takes a quarter of the time that `executemany` does.
-        spelt = (map(self._literals, zip(*some, strict=True)) for some in batches(rows, 2000))
-        lines = (",".join(row) for by_column in spelt for row in zip(*by_column, strict=True))
+        lines = map(",".join, zip(*map(self._literals, columns.values()), strict=True))
         with self._explaining(), self._raw.cursor() as cursor:
             for some in batches_by_size(lines, len, STATEMENT_CHARACTERS):
-                cursor.execute(head + "),(".join(some) + tail)
+                cursor.execute(f"{head}{'),('.join(some)}{tail}")
+
+    def save(self, table: str, row: Mapping[str, Any]) -> None:
+        """Inserts one row, or overwrites the one with its key."""
+        self.insert(table, {name: [value] for name, value in row.items()}, update=row)
 
     @contextmanager
     def stream(self, sql: str, *arguments: Any, decode: bool = True) -> Iterator[SSCursor]:
@@ -126,10 +127,14 @@ class Connection:
 
     def _literals(self, values: Sequence[Any]) -> Iterable[str]:
         kinds = set(map(type, values))
-        if kinds <= {int, float, bool, NoneType}:
-            return ["NULL" if value is None else str(value) for value in values]
+        if kinds <= {int, bool, NoneType}:
+            return ("NULL" if value is None else str(value) for value in values)
+        if kinds == {float}:  # With no exponent, the server would read each as a decimal first.
+            return map("{:.16e}".format, values)
+        if kinds == {bytes}:
+            return (f"X'{value.hex()}'" for value in values)
         if kinds <= {str, NoneType}:  # Escaping Chinese text takes eight times as long as sending it in hexadecimal.
-            return ["NULL" if value is None else f"_utf8mb4 X'{value.encode().hex()}'" for value in values]
+            return ("NULL" if value is None else f"_utf8mb4 X'{value.encode().hex()}'" for value in values)
         return map(self._raw.escape, values)
 
     def _open(self, *, tls: bool) -> "pymysql.Connection[Any]":

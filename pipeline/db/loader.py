@@ -95,7 +95,7 @@ class _Loader:
                 rows.append((key, *texts, *[date] * bool(self._date)))
                 taken |= {} if key is None else {key: identity}
         columns = [column.name for column in (self._key, *self._texts.values(), self._date) if column]
-        self._connection.insert(self._table, columns, rows)
+        self._connection.insert(self._table, {name: [row[at] for row in rows] for at, name in enumerate(columns)})
         self.added += len(rows)
 
     @cached_property

@@ -5,8 +5,7 @@ changes in one last transaction, which also settles that generation.
 """
 
 import json
-from collections.abc import Iterator, Sequence
-from itertools import repeat
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from pipeline.article import Fingerprints
@@ -14,7 +13,7 @@ from pipeline.db.columns import Column
 from pipeline.db.connection import Connection, Row
 from pipeline.db.schema import Tables
 from pipeline.db.source import sort_key
-from pipeline.match.outcome import LINK_COLUMNS, Outcome
+from pipeline.match.outcome import Outcome
 
 LOAD_ROWS = 5000
 
@@ -55,13 +54,19 @@ class Results:
 
     def store(self, fingerprints: Fingerprints, generation: int) -> None:
         """A new row starts as its own original. An edited one keeps its original until the pass settles."""
-        ids, columns = fingerprints.ids, ("status", "simhash", "published_microseconds", "source_checksum", "sketch")
-        rewritten = ("article_id", "generation", *columns)
-        rows = list(zip(ids, ids, repeat(generation), *fingerprints[2:]))
-        self._connection.insert(self._tables["articles"], ("original_id", *rewritten), rows, rewritten)
+        columns = {
+            "article_id": fingerprints.ids,
+            "generation": [generation] * len(fingerprints.ids),
+            "status": fingerprints.statuses,
+            "simhash": fingerprints.simhashes,
+            "published_microseconds": fingerprints.published,
+            "source_checksum": fingerprints.checksums,
+            "sketch": fingerprints.sketches,
+        }
+        self._connection.insert(self._tables["articles"], {"original_id": fingerprints.ids, **columns}, update=columns)
 
-    def settle(self, outcome: Outcome, generation: int) -> None:
-        """To be called within a transaction."""
+    def regroup(self, outcome: Outcome, generation: int) -> None:
+        """The last transaction begins with this, adds the links, and ends with `settle`."""
         connection = self._connection
         articles, links, sizes = self._tables["articles"], self._tables["links"], self._tables["sizes"]
         if outcome.replaces_all:
@@ -76,9 +81,14 @@ class Results:
         connection.rows_for(
             f"DELETE FROM {articles} WHERE article_id IN %s AND generation < %s", outcome.deleted, generation
         )
-        connection.insert(articles, ("article_id", "original_id"), outcome.originals, ("original_id",))
-        connection.insert(links, LINK_COLUMNS, outcome.links)
-        connection.insert(sizes, ("original_id", "size"), outcome.sizes)
-        connection.rows_for(f"UPDATE {articles} SET source_checksum = 0 WHERE article_id IN %s", outcome.stale)
-        counts = json.dumps(outcome.counts)
-        connection.rows(f"UPDATE {self._tables['state']} SET settled = %s, counts = %s", generation, counts)
+        connection.insert(articles, outcome.originals, update=["original_id"])
+        connection.insert(sizes, outcome.sizes)
+
+    def add_links(self, columns: Mapping[str, Sequence[Any]]) -> None:
+        self._connection.insert(self._tables["links"], columns)
+
+    def settle(self, stale: Sequence[Any], counts: dict[str, int], generation: int) -> None:
+        """The next pass will read the `stale` ids again."""
+        connection, tables = self._connection, self._tables
+        connection.rows_for(f"UPDATE {tables['articles']} SET source_checksum = 0 WHERE article_id IN %s", stale)
+        connection.rows(f"UPDATE {tables['state']} SET settled = %s, counts = %s", generation, json.dumps(counts))

@@ -55,7 +55,7 @@ class Run:
     def save(self, connection: Connection, tables: Tables) -> None:
         row = asdict(self)
         del row["counts"]
-        connection.insert(tables["runs"], list(row), [list(row.values())], list(row))
+        connection.save(tables["runs"], row)
         self.run_id = self.run_id or connection.value("SELECT LAST_INSERT_ID()")
         last_stale = connection.value(f"SELECT run_id FROM {tables['runs']} ORDER BY 1 DESC LIMIT 1 OFFSET {RUNS_KEPT}")
         if last_stale:

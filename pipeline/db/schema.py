@@ -156,8 +156,7 @@ def _claim(connection: Connection, tables: Tables, source: Source, settings: dic
 
 
 def _save(connection: Connection, tables: Tables, state: State) -> None:
-    row = state._asdict() | {"id": 1, "settings": json.dumps(state.settings)}
-    connection.insert(tables["state"], list(row), [list(row.values())], State._fields)
+    connection.save(tables["state"], state._asdict() | {"id": 1, "settings": json.dumps(state.settings)})
 
 
 def _statements(script: str, tables: Tables, key_type: str) -> list[str]:

@@ -1,6 +1,6 @@
-"""Checks pairs on their texts, in parcels that a worker can fetch and judge by itself, and remembers the verdicts."""
+"""Has pairs judged and measured on their texts, in parcels that a worker can fetch, and remembers the verdicts."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -8,39 +8,37 @@ import numpy as np
 
 from pipeline.arrays import Array
 from pipeline.match.catalog import Catalog
-from pipeline.match.measures import MEASURES
-from pipeline.match.verdict import DIFFERENT
+from pipeline.match.verdict import DIFFERENT, KINDS
 
 UNKNOWN = -1
 PARCEL_KEYS = 100_000  # A sketch has a key for every eight tokens, so this stands for 800,000 tokens.
 LINK = np.dtype(
-    [("copy", np.int64), ("original", np.int64), ("kind", np.int8), ("score", float), ("coverage", float)]
-    + [(name, np.int8 if name == "hamming" else float) for name in MEASURES]
+    [("copy", int), ("original", int), ("kind", np.int8), ("score", float), ("coverage", float), ("marked", bool)]
 )
 
 
 class Parcel(NamedTuple):
-    """Pairs of places in `ids`. The later article of each pair comes first."""
+    """Pairs of places in `ids`."""
 
     ids: list[Any]
     checksums: list[int]
-    laters: Array
-    earliers: Array
-    measure_all: bool = False
+    firsts: Array
+    seconds: Array
 
 
 class Findings(NamedTuple):
-    kinds: Array
-    links: Array  # A `LINK`, between places in the parcel's ids, for each pair that is not different.
+    columns: dict[str, Array]  # Each has a value for each pair.
     stale: list[Any]  # Ids whose rows have changed since they were fingerprinted.
 
 
+Delegate = Callable[[Sequence[Parcel]], Iterable[Findings]]
+
+
 class Checks:
-    def __init__(self, catalog: Catalog, check_all: Callable[[Sequence[Parcel]], Iterable[Findings]]) -> None:
+    def __init__(self, catalog: Catalog, judge_all: Delegate, measure_all: Delegate) -> None:
         self.links = np.empty(0, LINK)
         self.stale: set[Any] = set()
-        self._catalog = catalog
-        self._check_all = check_all
+        self._catalog, self._judge_all, self._measure_all = catalog, judge_all, measure_all
         self._pairs = np.array([np.iinfo(np.int64).max])  # Sorted, with an end that no search runs past.
         self._kinds = np.array([DIFFERENT], np.int8)
 
@@ -54,32 +52,49 @@ class Checks:
         return np.where(self._pairs[places] == pairs, self._kinds[places], UNKNOWN)
 
     def check(self, laters: Array, earliers: Array) -> None:
-        pairs, kinds, links = self._run(laters, earliers, measure_all=False)
-        known = np.concatenate([self._pairs, *pairs])
+        links = self.judge(laters, earliers)
+        known = np.concatenate([self._pairs, pair_numbers(laters, earliers)])
         order = np.argsort(known)
-        self._pairs, self._kinds = known[order], np.concatenate([self._kinds, *kinds])[order]
-        self.links = np.concatenate([self.links, *links])
+        self._pairs, self._kinds = known[order], np.concatenate([self._kinds, links["kind"]])[order]
+        self.links = np.concatenate([self.links, links[links["kind"] != DIFFERENT]])
 
-    def measure(self, laters: Array, earliers: Array) -> Array:
-        """A link for each pair, whatever the verdict."""
-        return np.concatenate([self.links[:0], *self._run(laters, earliers, measure_all=True)[2]])
+    def judge(self, laters: Array, earliers: Array) -> Array:
+        """A link for each pair, whatever the verdict. The later is the copy, unless the earlier is an excerpt."""
+        links, turned = np.zeros(len(laters), LINK), np.zeros(len(laters), bool)
+        for some, found in self._delegate(self._judge_all, laters, earliers):
+            for name in ("kind", "score", "coverage"):
+                links[name][some] = found[name]
+            turned[some] = found["second_is_excerpt"]
+        links["copy"], links["original"] = np.where(turned, [earliers, laters], [laters, earliers])
+        return links
 
-    def _run(self, laters: Array, earliers: Array, measure_all: bool) -> tuple[list[Array], list[Array], list[Array]]:
-        catalog, parcels, slots_by_parcel = self._catalog, [], []
-        for some in _share_out(laters, earliers, catalog.index.sizes):
-            slots, places = np.unique([laters[some], earliers[some]], return_inverse=True)
-            ids, checksums = catalog.ids_of(slots), catalog.checksums[slots].tolist()
-            parcels.append(Parcel(ids, checksums, places[0], places[1], measure_all))
-            slots_by_parcel.append(slots)
-        pairs, kinds, links = [], [], []
-        for parcel, slots, findings in zip(parcels, slots_by_parcel, self._check_all(parcels), strict=True):
-            pairs.append(pair_numbers(slots[parcel.laters], slots[parcel.earliers]))
-            kinds.append(findings.kinds.astype(np.int8))
-            links.append(findings.links.copy())
-            for end in ("copy", "original"):
-                links[-1][end] = slots[findings.links[end]]
-            self.stale.update(findings.stale)
-        return pairs, kinds, links
+    def measure(self, links: Array) -> Iterator[dict[str, list[Any]]]:
+        """Columns for the table of links, a parcel at a time. The workers start at once."""
+
+        def columns(some: Array, measures: dict[str, Array]) -> dict[str, list[Any]]:
+            return {
+                "article_id": self._catalog.ids_of(some["copy"]),
+                "duplicate_of": self._catalog.ids_of(some["original"]),
+                "kind": [KINDS[kind] for kind in some["kind"]],
+                **{name: some[name].tolist() for name in ("score", "coverage", "marked")},
+                **{name: values.tolist() for name, values in measures.items()},
+            }
+
+        measured = self._delegate(self._measure_all, links["copy"], links["original"])
+        return (columns(links[some], measures) for some, measures in measured)
+
+    def _delegate(self, run: Delegate, firsts: Array, seconds: Array) -> Iterator[tuple[Array, dict[str, Array]]]:
+        """For each parcel, the numbers of its pairs and what was found."""
+        catalog, parcels = self._catalog, []
+        shares = _share_out(firsts, seconds, catalog.index.sizes)
+        for some in shares:
+            slots, places = np.unique([firsts[some], seconds[some]], return_inverse=True)
+            parcels.append(Parcel(catalog.ids_of(slots), catalog.checksums[slots].tolist(), *places))
+        return zip(shares, map(self._take, run(parcels)), strict=True)
+
+    def _take(self, findings: Findings) -> dict[str, Array]:
+        self.stale.update(findings.stale)
+        return findings.columns
 
 
 def pair_numbers(laters: Array, earliers: Array) -> Array:

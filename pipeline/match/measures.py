@@ -5,7 +5,6 @@ import numpy as np
 from pipeline import metrics
 from pipeline.arrays import Array, Ragged
 from pipeline.jit import kernel
-from pipeline.match.texts import Texts
 from pipeline.text.lexicon import Lexicon
 from pipeline.text.tokens import letters
 from pipeline.text.wording import Wording
@@ -23,11 +22,8 @@ MOST_LETTERS = 50_000  # The string measures take quadratic time, so they stop h
 SURROGATES = 0xD800
 
 
-def measure(texts: Texts, firsts: Array, seconds: Array, lexicon: Lexicon, keywords: int) -> dict[str, Array]:
+def measure(cleaned: Ragged, a: Array, b: Array, lexicon: Lexicon, keywords: int) -> dict[str, Array]:
     """Each measure's name, and its value for each pair of rows."""
-    rows, places = np.unique(np.concatenate([firsts, seconds]), return_inverse=True)
-    a, b = places.reshape(2, -1)
-    cleaned = texts.cleaned.take(rows)
     wording = Wording(cleaned, lexicon)
     simhashes, word_sets = wording.simhashes(), wording.word_sets()
     measures = {"hamming": np.array(list(map(metrics.hamming, simhashes[a].tolist(), simhashes[b].tolist())))}

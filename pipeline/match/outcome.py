@@ -8,12 +8,10 @@ import numpy as np
 from pipeline.arrays import Array
 from pipeline.article import Status
 from pipeline.match.catalog import GONE, Catalog
-from pipeline.match.checks import LINK, Checks, pair_numbers
+from pipeline.match.checks import Checks, pair_numbers
 from pipeline.match.grouping import Grouping, Map
 from pipeline.match.rulings import Mark, Unions
-from pipeline.match.verdict import EXACT, EXCERPT, KINDS, NEAR
-
-LINK_COLUMNS = ("article_id", "duplicate_of", *(LINK.names or ())[2:], "marked")
+from pipeline.match.verdict import EXACT, EXCERPT, NEAR
 
 
 class Outcome(NamedTuple):
@@ -21,10 +19,9 @@ class Outcome(NamedTuple):
     relinked: list[Any]  # Ids that lose their own links, and the excerpt links to them.
     resized: list[Any]  # Ids that lose their stored size.
     deleted: list[Any]
-    stale: list[Any]
-    originals: list[tuple[Any, Any]]
-    links: list[tuple[Any, ...]]  # In `LINK_COLUMNS`.
-    sizes: list[tuple[Any, int]]
+    originals: dict[str, list[Any]]  # These two are columns for their tables.
+    sizes: dict[str, list[Any]]
+    links: Array  # Between slots, and yet to be measured.
     counts: dict[str, int]  # Of the whole table.
     capped: int
 
@@ -41,8 +38,7 @@ def settle(catalog: Catalog, checks: Checks, marks: Sequence[Mark], parallel_map
     if len(ruled):
         grouping.regroup(catalog.originals[ruled].astype(np.int64))
     shown = _apply_rulings(catalog, marks, ruled)
-    links = _rows(catalog, _links(catalog, checks.links, grouping.relinked, shown, marks), marked=False)
-    links += _rows(catalog, _marked_links(catalog, checks, marks), marked=True)
+    links = _links(catalog, checks.links, grouping.relinked, shown, marks), _marked_links(catalog, checks, marks)
 
     present, relinked = shown != GONE, np.flatnonzero(grouping.relinked)
     moved = np.flatnonzero(shown != catalog.stored)
@@ -63,10 +59,9 @@ def settle(catalog: Catalog, checks: Checks, marks: Sequence[Mark], parallel_map
         relinked=catalog.ids_of(relinked),
         resized=catalog.ids_of(resized),
         deleted=[key for key in catalog.ids_of(relinked[~present[relinked]]) if key not in slots],
-        stale=list(checks.stale),
-        originals=list(zip(catalog.ids_of(moved), catalog.ids_of(shown[moved]), strict=True)),
-        links=links,
-        sizes=list(zip(catalog.ids_of(groups), sizes[groups].tolist(), strict=True)),
+        originals={"article_id": catalog.ids_of(moved), "original_id": catalog.ids_of(shown[moved])},
+        sizes={"original_id": catalog.ids_of(groups), "size": sizes[groups].tolist()},
+        links=np.concatenate(links),
         counts=counts | dict(zip(Status, statuses, strict=True)),
         capped=grouping.capped,
     )
@@ -108,12 +103,7 @@ def _marked_links(catalog: Catalog, checks: Checks, marks: Sequence[Mark]) -> Ar
     a, b = np.array([mark[:2] for mark in marks if mark.ruling == "same"], np.int64).reshape(-1, 2).T
     laters, earliers = np.where(catalog.before(a, b), [b, a], [a, b])
     needed = catalog.originals[laters] != earliers
-    links = checks.measure(laters[needed], earliers[needed])
+    links = checks.judge(laters[needed], earliers[needed])
+    links["copy"], links["original"], links["marked"] = laters[needed], earliers[needed], True
     links["kind"], links["score"] = np.where(links["kind"] == EXACT, EXACT, NEAR), 1
     return links
-
-
-def _rows(catalog: Catalog, links: Array, marked: bool) -> list[tuple[Any, ...]]:
-    ids = catalog.ids
-    rows = links[np.lexsort((links["original"], links["copy"]))].tolist()
-    return [(ids[copy], ids[original], KINDS[kind], *measures, marked) for copy, original, kind, *measures in rows]

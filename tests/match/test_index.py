@@ -18,7 +18,7 @@ def test_the_index_finds_what_trying_every_pair_finds():
     sketches, index = sketch(tokenize(clean(texts))), Index()
     slots = np.arange(len(texts))
     for some in np.split(slots, [200, 270, 290, 298]):
-        index.add(sketches.take(some))
+        index.add(sketch(tokenize(clean([texts[slot] for slot in some]))))
         index.sort()
     found = index.search(slots, Standing(slots.astype(np.int32), slots, slots.astype(np.int32)), 100)
     expected = {

@@ -17,7 +17,8 @@ from pipeline.match.outcome import settle
 from pipeline.match.rulings import Mark, amend
 from pipeline.tasks import judge_pairs, measure_pairs, scan_range
 
-BACKLOG = 16  # Ranges left unstored until the groups are being formed, when a core is often free.
+RANGES_PER_COMMIT = 4
+BACKLOG = 32  # Half the ranges, up to this many, are stored while the groups are formed, when a core is often free.
 KEEP_ALIVE_SECONDS = 30
 
 
@@ -35,14 +36,15 @@ class Update:
         work, run = self._work, self._work.run
         if work.is_first:
             work.job.recent.expect(work.expected_rows)
-        for changes in work.workers.tasks.map(scan_range, looks, work.job):
+        for number, changes in enumerate(work.workers.tasks.map(scan_range, looks, work.job)):
             work.note_read(changes.rows_seen)
             statuses = changes.fingerprints.statuses
             if not statuses and not changes.deleted:
                 continue
             self._begin()
             self._unstored.append(changes.fingerprints)
-            self._store(leaving=BACKLOG)
+            if len(self._unstored) >= RANGES_PER_COMMIT + min(number // 2, BACKLOG):
+                self._store_some()
             self._deleted += changes.deleted
             run.articles_read += len(statuses)
             run.articles_deleted += len(changes.deleted)
@@ -70,7 +72,7 @@ class Update:
             partial(self._delegate, measure_pairs, "Measuring links"),
         )
         settling = work.workers.waiting.executor.submit(settle, catalog, checks, marks, work.workers.local.map)
-        self._store()
+        self._store_all()
         while wait([settling], KEEP_ALIVE_SECONDS).not_done:
             connection.rows("DO 0")  # Left idle for long, it would be dropped, and the lock with it.
         outcome = settling.result()
@@ -95,12 +97,17 @@ class Update:
             self._results.begin(self.generation)
             self._work.run.save(self._work.connection, self._work.tables)
 
-    def _store(self, leaving: int = 0) -> None:
-        while len(self._unstored) > leaving:
-            self._results.store(self._unstored.popleft(), self.generation)
+    def _store_some(self) -> None:
+        with self._work.connection.transaction():
+            for _ in range(min(RANGES_PER_COMMIT, len(self._unstored))):
+                self._results.store(self._unstored.popleft(), self.generation)
+
+    def _store_all(self) -> None:
+        while self._unstored:
+            self._store_some()
 
     def _load_catalog(self) -> Catalog:
-        self._store()
+        self._store_all()
         catalog, results = Catalog(), self._results
         for page in results.fingerprints(self._work.job.source.columns.id):
             catalog.add(page)

@@ -13,7 +13,7 @@ from pipeline.settings import Settings
 CONNECT_SECONDS = 10
 TASKS_AHEAD = 3  # For each thread.
 QUERIES_AT_ONCE = 6
-READERS = 1
+READERS = 3
 READS_AHEAD = 32  # Enough to keep the server reading while the kernels load.
 
 

@@ -122,17 +122,21 @@ def _search(
     """The arrays of `Candidates`."""
     pairs = [0][:0]
     crowding, votes = np.zeros(len(slots), np.int8), np.zeros(len(originals), np.uint16)
-    busy_keys: dict[Any, Any] = {
-        np.uint32(0): np.empty(0, np.uint32)
-    }  # The originals that hold each key with many holders.
+    # The originals that hold each key with many holders.
+    busy_keys: dict[Any, Any] = {np.uint32(0): np.empty(0, np.uint32)}
     busy_keys.clear()
+    room = 1
+    for slot in slots:
+        room = max(room, offsets[slot + 1] - offsets[slot] + 1)
+    held, crowded, ballots = np.empty(room, np.uint32), np.empty(room, np.uint32), np.empty(CROWD * room, np.uint32)
+    spans, counts = np.empty((len(runs), room, 2), np.int64), np.empty(CROWD * room, np.uint16)
     for number, slot in enumerate(slots):
-        own = keys[offsets[slot] : offsets[slot + 1]]
-        held, spans = _look_up(own, slot < len(originals), entries, directory, runs)
-        ballots, cast = np.empty(CROWD * len(held), np.uint32), 0
-        crowded, crowds = np.empty(len(held), np.uint32), 0
+        own, cast, crowds = keys[offsets[slot] : offsets[slot + 1]], 0, 0
+        is_entered = slot < len(originals) and len(runs) == 1
+        wanted = held[: _held_by_others(own, directory, runs[0, 3], held)] if is_entered else own
+        _look_up(wanted, entries, directory, runs, spans)
         below = slot if slot >= first_new else len(originals)
-        for at, key in enumerate(held):
+        for at, key in enumerate(wanted):
             holders = 0
             for run in range(len(runs)):
                 holders += spans[run, at, 1] - spans[run, at, 0]
@@ -144,16 +148,18 @@ def _search(
                 continue
             if key not in busy_keys:
                 busy_keys[key] = _earliest_originals(spans[:, at], entries, originals, published, tiebreaks)
-            if len(busy_keys[key]) > CROWD:
+            earliest = busy_keys[key]
+            if len(earliest) > CROWD:
                 crowded[crowds], crowds = key, crowds + 1
             else:
-                cast = _cast(busy_keys[key], ballots, cast)
+                cast = _cast(earliest, ballots, cast)
         sampled = np.searchsorted(own, KEY_LIMIT)
         crowding[number] = FLOODED if 2 * crowds > len(own) else HAMPERED * (6 * crowds > sampled)
         if crowding[number] == FLOODED:
             for key in crowded[:crowds]:
                 cast = _cast(busy_keys[key][:HEADS], ballots, cast)
-        for other, count in _tally(ballots[:cast], votes, 1 if crowds else min(len(own), 2)):
+        for place in range(_tally(ballots[:cast], votes, 1 if crowds else min(len(own), 2), counts)):
+            other, count = signed(ballots[place]), signed(counts[place])
             size = offsets[other + 1] - offsets[other]
             fewest = min(signed(sampled), size if size > FEWEST_KEYS else 0)
             if other == slot or count + crowds < _needed(fewest) or 8 * count < fewest or originals[other] < 0:
@@ -178,30 +184,32 @@ def _cast(slots: Array, ballots: Array, cast: int) -> int:
 
 
 @kernel
-def _tally(ballots: Array, votes: Array, least: int) -> list[tuple[int, int]]:
-    """The slots with enough votes, and their votes. `votes` is all zeros before and after."""
+def _tally(ballots: Array, votes: Array, least: int, counts: Array) -> int:
+    """Moves the slots with enough votes to the front, and returns how many. `votes` is all zeros before and after."""
     for slot in ballots:
         votes[slot] += 1
-    counted = [(0, 0)][:0]
+    kept = np.uint64(0)
     for slot in ballots:
-        if votes[slot] >= least:
-            counted.append((signed(slot), signed(votes[slot])))
+        ballots[kept], counts[kept] = slot, votes[slot]
+        kept += np.uint64(votes[slot] >= max(least, 1))
         votes[slot] = 0
-    return counted
+    return signed(kept)
 
 
 @kernel
-def _look_up(keys: Array, is_entered: bool, entries: Array, directory: Array, runs: Array) -> tuple[Array, Array]:
-    """The keys that other slots may hold. For each run and such key, its first entry and the entry after its last."""
-    if is_entered and len(runs) == 1:
-        shift, is_shared = runs[0, 3], np.empty(len(keys), np.uint32)
-        for at, key in enumerate(keys):
-            is_shared[at] = directory[np.uint64(key >> shift)].shared >> (key & 31) & 1
-        shared, count = np.empty(len(keys) + 1, np.uint32), np.uint64(0)
-        for at, key in enumerate(keys):
-            shared[count], count = key, count + is_shared[at]
-        keys = shared[:count]
-    spans = np.empty((len(runs), len(keys), 2), np.int64)
+def _held_by_others(keys: Array, directory: Array, shift: int, held: Array) -> int:
+    """Of a slot's keys in the only run, puts those that other slots may hold in `held`, and returns how many."""
+    for at in range(len(keys)):
+        held[at] = directory[np.uint64(keys[at] >> shift)].shared >> (keys[at] & 31) & 1
+    count = np.uint64(0)
+    for at in range(len(keys)):
+        held[count], count = keys[at], count + held[at]
+    return signed(count)
+
+
+@kernel
+def _look_up(keys: Array, entries: Array, directory: Array, runs: Array, spans: Array) -> None:
+    """Fills in, for each run and key, its first entry and the entry after its last."""
     for run in range(len(runs)):
         _, start, first_bucket, shift = runs[run]
         # Two loops, so that the cache misses of one key overlap those of the next.
@@ -209,13 +217,12 @@ def _look_up(keys: Array, is_entered: bool, entries: Array, directory: Array, ru
             bucket = np.uint64(first_bucket + (signed(key) >> shift))
             spans[run, at, 0] = start + directory[bucket].start
             spans[run, at, 1] = start + directory[bucket + np.uint64(1)].start
-            for line in range(0, 32, 8):
+            for line in range(0, 48, 8):
                 prefetch(entries, spans[run, at, 0] + line)
         for at, key in enumerate(keys):
             lowest, low, high = np.uint64(key) << np.uint64(32), spans[run, at, 0], spans[run, at, 1]
             spans[run, at, 0] = _first_from(entries, low, high, lowest)
             spans[run, at, 1] = _first_from(entries, low, high, lowest | SLOT)
-    return keys, spans
 
 
 @inline
@@ -235,19 +242,20 @@ def _earliest_originals(spans: Array, entries: Array, originals: Array, publishe
     kept, size = np.empty(CROWD + 1, np.uint32), 0
     for run in range(len(spans)):
         for entry in entries[spans[run, 0] : spans[run, 1]]:
-            slot = signed(entry & SLOT)
+            slot = np.uint32(entry)
             if originals[slot] != slot:
                 continue
-            for head in range(min(HEADS, size)):
-                if _before(slot, kept[head], published, tiebreaks):
-                    slot, kept[head] = signed(kept[head]), slot
+            if size < HEADS or _before(slot, kept[HEADS - 1], published, tiebreaks):
+                for head in range(min(HEADS, size)):
+                    if _before(slot, kept[head], published, tiebreaks):
+                        slot, kept[head] = kept[head], slot
             kept[min(size, CROWD)] = slot
             size += 1
     return kept[: min(size, CROWD + 1)]
 
 
 @inline
-def _before(a: int, b: int, published: Array, tiebreaks: Array) -> bool:
+def _before(a: Any, b: Any, published: Array, tiebreaks: Array) -> bool:
     return bool(published[a] < published[b] or (published[a] == published[b] and tiebreaks[a] < tiebreaks[b]))
 
 

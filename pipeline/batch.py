@@ -6,6 +6,7 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
+from pipeline.changes import changed_ranges
 from pipeline.db.connection import Connection
 from pipeline.db.database import Database
 from pipeline.db.pool import borrow
@@ -14,7 +15,7 @@ from pipeline.db.runs import Run, close_abandoned, note_failure, note_success
 from pipeline.db.schema import Tables, prepare, read_state, require_source, take_turn
 from pipeline.db.source import Source
 from pipeline.errors import DedupError, without_passwords
-from pipeline.job import Job, Pass, Progress, changed_ranges
+from pipeline.job import Job, Pass, Progress
 from pipeline.match.rulings import Mark
 from pipeline.recent import RecentArticles
 from pipeline.recipe import Recipe

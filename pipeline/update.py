@@ -7,10 +7,11 @@ from dataclasses import replace
 from functools import partial
 
 from pipeline.article import Fingerprints, Status
+from pipeline.changes import Changes, Look
 from pipeline.db.marks import read_marks, save_mark
 from pipeline.db.results import Results
 from pipeline.db.source import id_text
-from pipeline.job import Job, Look, Pass
+from pipeline.job import Job, Pass
 from pipeline.match.catalog import Catalog
 from pipeline.match.checks import Checks, Findings, Parcel
 from pipeline.match.outcome import settle
@@ -31,29 +32,29 @@ class Update:
         self._unstored: deque[Fingerprints] = deque()
         self._deleted: list[object] = []
 
-    def read(self, looks: Iterable[Look]) -> None:
+    def read(self, looks: Iterable[Look | Changes]) -> None:
         """Workers fingerprint ranges while this thread stores the ones that they have finished."""
         work, run = self._work, self._work.run
         if work.is_first:
             work.job.recent.expect(work.expected_rows)
-        for number, changes in enumerate(work.workers.tasks.map(scan_range, looks, work.job)):
-            work.note_read(changes.rows_seen)
-            statuses = changes.fingerprints.statuses
-            if not statuses and not changes.deleted:
+        for number, scan in enumerate(work.workers.tasks.map(scan_range, looks, work.job)):
+            work.note_read(scan.rows_seen)
+            statuses = scan.fingerprints.statuses
+            if not statuses and not scan.deleted:
                 continue
             self._begin()
-            self._unstored.append(changes.fingerprints)
+            self._unstored.append(scan.fingerprints)
             if len(self._unstored) >= RANGES_PER_COMMIT + min(number // 2, BACKLOG):
                 self._store_some()
-            self._deleted += changes.deleted
+            self._deleted += scan.deleted
             run.articles_read += len(statuses)
-            run.articles_deleted += len(changes.deleted)
+            run.articles_deleted += len(scan.deleted)
             run.not_compared += len(statuses) - statuses.count(Status.OK)
-            run.bad_dates += changes.bad_dates
+            run.bad_dates += scan.bad_dates
             if self.catalog and self.catalog.is_wasteful:
                 self.catalog = None
             elif self.catalog:
-                self.catalog.add(changes.fingerprints, changes.deleted)
+                self.catalog.add(scan.fingerprints, scan.deleted)
 
     def settle(self, mark: Mark | None) -> None:
         work = self._work

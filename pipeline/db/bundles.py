@@ -2,25 +2,21 @@
 
 import secrets
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from pipeline.db.connection import Connection, Row
 
 
-class Bundle(NamedTuple):
-    size: int
-    boundary: bytes  # Ends each value. As in a MIME message, it is random, so that no text can hold it.
-    columns: Sequence[bytes]
+def select_bundled(
+    connection: Connection, values: Sequence[str], test: str, source: str, arguments: list[Any]
+) -> tuple[int, list[Row]]:
+    """The number of rows in `source`; and as bytes, the values of those that pass the test, which must not be NULL.
 
-    @classmethod
-    def select(cls, connection: Connection, values: Sequence[str], source: str, arguments: list[Any]) -> "Bundle":
-        """None of the values may be NULL, which the server would skip."""
-        boundary = "|" + secrets.token_hex(12)
-        joined = ", ".join(f"IFNULL(GROUP_CONCAT({value}, '{boundary}' SEPARATOR ''), '')" for value in values)
-        with connection.stream(f"SELECT COUNT(*), {joined} {source}", *arguments, decode=False) as rows:
-            [(count, *columns)] = rows.fetchall()
-        return cls(count, boundary.encode(), columns)
-
-    def rows(self) -> list[Row]:
-        """Fewer than `size` if the server cut a column short, as it does at `group_concat_max_len`."""
-        return list(zip(*(column.split(self.boundary)[:-1] for column in self.columns), strict=False))
+    Rows that do not fit within `group_concat_max_len` are left out too.
+    """
+    boundary = "|" + secrets.token_hex(12)  # As in a MIME message, it is random, so that no text can hold it.
+    ending = f"IF({test}, '{boundary}', NULL)"
+    joined = ", ".join(f"GROUP_CONCAT({value}, {ending} SEPARATOR '')" for value in values)
+    with connection.stream(f"SELECT COUNT(*), {joined} {source}", *arguments, decode=False) as rows:
+        [(count, *columns)] = rows.fetchall()
+    return count, list(zip(*((column or b"").split(boundary.encode())[:-1] for column in columns), strict=False))

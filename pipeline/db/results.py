@@ -8,7 +8,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from pipeline.article import Fingerprints
+from pipeline.article import Fingerprints, Status
 from pipeline.db.columns import Column
 from pipeline.db.connection import Connection, Row
 from pipeline.db.schema import Tables
@@ -63,7 +63,10 @@ class Results:
             "source_checksum": fingerprints.checksums,
             "sketch": fingerprints.sketches,
         }
-        self._connection.insert(self._tables["articles"], {"original_id": fingerprints.ids, **columns}, update=columns)
+        values = {"original_id": fingerprints.ids, **columns}
+        if set(fingerprints.statuses) == {Status.OK}:  # The default, which the server need not parse for each row.
+            del values["status"]
+        self._connection.insert(self._tables["articles"], values, update=columns)
 
     def regroup(self, outcome: Outcome, generation: int) -> None:
         """The last transaction begins with this, adds the links, and ends with `settle`."""

@@ -6,7 +6,7 @@ from typing import Any
 
 from pipeline.article import MOST_BYTES, MOST_TITLE, Article
 from pipeline.batching import batches, batches_by_size
-from pipeline.db.bundles import Bundle
+from pipeline.db.bundles import select_bundled
 from pipeline.db.columns import (
     Column,
     Columns,
@@ -17,13 +17,13 @@ from pipeline.db.columns import (
     split_name,
 )
 from pipeline.db.connection import IDS_PER_STATEMENT, Connection, Row, quote
-from pipeline.db.pages import Page
+from pipeline.db.pages import Page, decode_ids
 from pipeline.db.ranges import Keyed, Range
 from pipeline.decoding import codec_name
 from pipeline.errors import DedupError
 from pipeline.settings import Settings
 
-PAGE_BYTES = 600_000  # Small enough that a page's arrays stay in the processor's cache.
+PAGE_BYTES = 3_000_000  # Each kernel takes a page at a time, and is quickest once its tables are in the cache.
 
 
 @dataclass(frozen=True)
@@ -57,24 +57,27 @@ class Source:
         checksum = f"CRC32(CONCAT_WS(',', {self.salt}, {parts}))"
         return Keyed(quote(self.schema, self.table), quote(self.columns.id.name), checksum)
 
-    def bundle(self, connection: Connection, span: Range) -> Bundle:
-        return Bundle.select(connection, self._selected, *self.keyed.within(span))
+    def rows_within(self, connection: Connection, span: Range) -> tuple[list[Row], list[Any]]:
+        """As many rows as one bundle holds, for `pages`; and the ids of the rest."""
+        content = self.columns.content
+        # The server copies a body that is wrapped in a function, so those that need one are left for `pages_of`.
+        values, test = self._selected(_text(content)), f"LENGTH({quote(content.name)}) <= {MOST_BYTES}"
+        count, rows = select_bundled(connection, values, test, *self.keyed.within(span))
+        if len(rows) == count:
+            return rows, []
+        bundled = set(decode_ids([row[0] for row in rows], self.columns.id))
+        return rows, [key for key in self.keyed.ids(connection, span) if key not in bundled]
 
-    def pages_within(self, connection: Connection, span: Range, bundle: Bundle | None = None) -> Iterator[Page]:
-        """Those of the range's bundle, which may have been read ahead, and then of any rows that it had no room for."""
-        bundle = bundle or self.bundle(connection, span)
-        rows, seen = bundle.rows(), set()
-        for page in self._pages(rows):
-            seen.update(page.ids)
-            yield page
-        if len(rows) < bundle.size:
-            yield from self.pages_of(connection, [key for key in self.keyed.ids(connection, span) if key not in seen])
+    def pages(self, rows: Iterable[Row]) -> Iterator[Page]:
+        for some in batches_by_size(rows, lambda row: len(row[2]), PAGE_BYTES):
+            yield Page.decode(some, self.columns, self.encoding)
 
     def pages_of(self, connection: Connection, ids: Sequence[Any]) -> Iterator[Page]:
-        sql = f"SELECT {', '.join(self._selected)} FROM {self.keyed.table} WHERE {self.keyed.key} IN %s"
+        values = self._selected(f"IF({self._is_too_large}, '', IFNULL({_text(self.columns.content)}, ''))")
+        sql = f"SELECT {', '.join(values)} FROM {self.keyed.table} WHERE {self.keyed.key} IN %s"
         for some in batches(ids, IDS_PER_STATEMENT):
             with connection.stream(sql, some, decode=False) as rows:
-                yield from self._pages(rows.fetchall_unbuffered())
+                yield from self.pages(rows.fetchall_unbuffered())
 
     def articles(self, connection: Connection, ids: Sequence[Any]) -> dict[Any, Article]:
         pages = self.pages_of(connection, ids)
@@ -117,23 +120,21 @@ class Source:
         return high is not None and bool(high - low < 100 * rows)
 
     @property
-    def _selected(self) -> list[str]:
+    def _is_too_large(self) -> str:
+        return f"IFNULL(LENGTH({quote(self.columns.content.name)}), 0) > {MOST_BYTES}"
+
+    def _selected(self, body: str) -> list[str]:
         """What `Page.decode` takes."""
-        key, content, title, date = self.columns
-        too_large = f"IFNULL(LENGTH({quote(content.name)}), 0) > {MOST_BYTES}"
+        key, _, title, date = self.columns
         return [
             quote(key.name),
             self.keyed.checksum,
-            f"IF({too_large}, '', IFNULL({_text(content)}, ''))",
+            body,
             f"IFNULL(LEFT({_text(title)}, {MOST_TITLE}), '')" if title else "''",
             f"IFNULL(LEFT({_text(date)}, 100), '')" if date else "''",
-            too_large,
+            self._is_too_large,
             *[sort_key(key, quote(key.name))] * bool(key.collation),
         ]
-
-    def _pages(self, rows: Iterable[Row]) -> Iterator[Page]:
-        for some in batches_by_size(rows, lambda row: len(row[2]), PAGE_BYTES):
-            yield Page.decode(some, self.columns, self.encoding)
 
 
 def id_text(key: Any) -> str:

@@ -11,7 +11,8 @@ from pipeline.match.catalog import Catalog
 from pipeline.match.verdict import DIFFERENT, KINDS
 
 UNKNOWN = -1
-PARCEL_KEYS = 100_000  # A sketch has a key for every eight tokens, so this stands for 800,000 tokens.
+# The sizes of parcels, in keys. A sketch has one for every eight tokens.
+JUDGED_KEYS, MEASURED_KEYS = 150_000, 40_000
 LINK = np.dtype(
     [("copy", int), ("original", int), ("kind", np.int8), ("score", float), ("coverage", float), ("marked", bool)]
 )
@@ -61,7 +62,7 @@ class Checks:
     def judge(self, laters: Array, earliers: Array) -> Array:
         """A link for each pair, whatever the verdict. The later is the copy, unless the earlier is an excerpt."""
         links, turned = np.zeros(len(laters), LINK), np.zeros(len(laters), bool)
-        for some, found in self._delegate(self._judge_all, laters, earliers):
+        for some, found in self._delegate(self._judge_all, laters, earliers, JUDGED_KEYS):
             for name in ("kind", "score", "coverage"):
                 links[name][some] = found[name]
             turned[some] = found["second_is_excerpt"]
@@ -80,13 +81,15 @@ class Checks:
                 **{name: values.tolist() for name, values in measures.items()},
             }
 
-        measured = self._delegate(self._measure_all, links["copy"], links["original"])
+        measured = self._delegate(self._measure_all, links["copy"], links["original"], MEASURED_KEYS)
         return (columns(links[some], measures) for some, measures in measured)
 
-    def _delegate(self, run: Delegate, firsts: Array, seconds: Array) -> Iterator[tuple[Array, dict[str, Array]]]:
+    def _delegate(
+        self, run: Delegate, firsts: Array, seconds: Array, most: int
+    ) -> Iterator[tuple[Array, dict[str, Array]]]:
         """For each parcel, the numbers of its pairs and what was found."""
         catalog, parcels = self._catalog, []
-        shares = _share_out(firsts, seconds, catalog.index.sizes)
+        shares = _share_out(firsts, seconds, catalog.index.sizes, most)
         for some in shares:
             slots, places = np.unique([firsts[some], seconds[some]], return_inverse=True)
             parcels.append(Parcel(catalog.ids_of(slots), catalog.checksums[slots].tolist(), *places))
@@ -101,7 +104,7 @@ def pair_numbers(laters: Array, earliers: Array) -> Array:
     return np.asarray(laters.astype(np.int64) << 32 | earliers)
 
 
-def _share_out(laters: Array, earliers: Array, sizes_of: Callable[[Array], Array]) -> list[Array]:
+def _share_out(laters: Array, earliers: Array, sizes_of: Callable[[Array], Array], most: int) -> list[Array]:
     """Splits pairs into parcels of bounded size. Pairs that share articles go together, so few are fetched twice."""
     if not len(laters):
         return []
@@ -117,6 +120,6 @@ def _share_out(laters: Array, earliers: Array, sizes_of: Callable[[Array], Array
     costs[np.unique(uses, return_index=True)[1]] *= 8  # Fetching a text costs more than using it again.
     spent = np.cumsum(costs)[1::2]
     # A small job is still cut up, for the threads to share.
-    budget = np.clip(spent[-1] / 8, PARCEL_KEYS / 10, PARCEL_KEYS)
+    budget = np.clip(spent[-1] / 8, 10_000, most)
     cuts = np.flatnonzero(np.diff(spent // budget)) + 1
     return [order[start:end] for start, end in pairwise([0, *cuts, len(order)])]

@@ -1,0 +1,58 @@
+"""Finds and fetches what has changed in the source. The server does most of the work, and no kernel is needed."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from pipeline.db.connection import Row
+from pipeline.db.pool import borrow
+from pipeline.db.ranges import Range
+from pipeline.job import Job, Pass
+
+
+class Look(NamedTuple):
+    """What the totals of a range's checksums show."""
+
+    span: Range
+    unchanged: int = 0  # The number of rows, if they are all as stored.
+    is_new: bool = False  # Nothing in the range is stored.
+
+
+class Changes(NamedTuple):
+    rows_seen: int
+    rows: Sequence[Row]  # New or edited, and not yet decoded.
+    unread: Sequence[Any]  # The ids of any other such rows.
+    deleted: Sequence[Any] = ()
+
+
+def changed_ranges(work: Pass, spans: Iterable[Range]) -> Iterator[Look | Changes]:
+    """Fetched ahead of the workers, unless those are on other machines and fetch their own."""
+
+    def changed() -> Iterator[Look]:
+        for look in work.workers.waiting.map(look_at, spans, work.job):
+            work.note_read(look.unchanged)
+            if not look.unchanged:
+                yield look
+
+    looks = (Look(span, is_new=True) for span in spans) if work.is_first else changed()
+    return work.workers.reading.map(fetch_changes, looks, work.job) if work.workers.reading else looks
+
+
+def look_at(job: Job, span: Range) -> Look:
+    with borrow(job.database) as connection:
+        stored = job.stored.total(connection, span)
+        if stored[0]:
+            return Look(span, stored[0] if stored == job.source.keyed.total(connection, span) else 0)
+        return Look(span, is_new=True)
+
+
+def fetch_changes(job: Job, look: Look) -> Changes:
+    source, span = job.source, look.span
+    with borrow(job.database) as connection:
+        source.require_distinct_ids(connection, span)
+        if look.is_new:
+            rows, unread = source.rows_within(connection, span)
+            return Changes(len(rows) + len(unread), rows, unread)
+        stored, present = job.stored.checksums(connection, span), source.keyed.checksums(connection, span)
+        changed = [key for key, checksum in present.items() if stored.get(key) != checksum]
+        rows, unread = source.rows_within(connection, span) if len(changed) == len(present) else ([], changed)
+        return Changes(len(present), rows, unread, [key for key in stored if key not in present])

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from importlib import import_module
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
@@ -60,6 +61,8 @@ class Batch:
                 with take_turn(connection, tables), start_workers(self._settings) as workers:
                     self._record_failure(connection)
                     source = Source.find(connection, self._settings)
+                    if not tables.existing(connection):  # The compiler can load while the server makes the tables.
+                        workers.local.executor.submit(import_module, "pipeline.update")
                     state = prepare(connection, tables, source, self._recipe.record(source), rebuild)
                     close_abandoned(connection, tables)
                     job = Job(self._database, source.salted(state.salt), tables.keyed, self._recipe, RecentArticles())

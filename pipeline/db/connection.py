@@ -80,7 +80,8 @@ class Connection:
         updates = ", ".join(f"{name} = VALUES({name})" % () for name in map(quote, update))
         tail = f") ON DUPLICATE KEY UPDATE {updates}" if updates else ")"
         # Spelling the values a column at a time takes a quarter of the time that `executemany` does.
-        lines = map(",".join, zip(*map(self._literals, columns.values()), strict=True))
+        forms, values = zip(*map(self._spell, columns.values()), strict=True)
+        lines = map(",".join(forms).__mod__, zip(*values, strict=True))
         with self._explaining(), self._raw.cursor() as cursor:
             for some in batches_by_size(lines, len, STATEMENT_CHARACTERS):
                 cursor.execute(f"{head}{'),('.join(some)}{tail}")
@@ -125,17 +126,18 @@ class Connection:
         except DatabaseError:
             return False
 
-    def _literals(self, values: Sequence[Any]) -> Iterable[str]:
+    def _spell(self, values: Sequence[Any]) -> tuple[str, Iterable[Any]]:
+        """A %-format, and what it takes to give each value as a literal."""
         kinds = set(map(type, values))
         if kinds <= {int, bool, NoneType}:
-            return ("NULL" if value is None else str(value) for value in values)
+            return "%s", ["NULL" if value is None else value for value in values] if NoneType in kinds else values
         if kinds == {float}:  # With no exponent, the server would read each as a decimal first.
-            return map("{:.16e}".format, values)
+            return "%.16e", values
         if kinds == {bytes}:
-            return (f"X'{value.hex()}'" for value in values)
+            return "X'%s'", map(bytes.hex, values)
         if kinds <= {str, NoneType}:  # Escaping Chinese text takes eight times as long as sending it in hexadecimal.
-            return ("NULL" if value is None else f"_utf8mb4 X'{value.encode().hex()}'" for value in values)
-        return map(self._raw.escape, values)
+            return "%s", ("NULL" if value is None else f"_utf8mb4 X'{value.encode().hex()}'" for value in values)
+        return "%s", map(self._raw.escape, values)
 
     def _open(self, *, tls: bool) -> "pymysql.Connection[Any]":
         database = self.database

@@ -25,12 +25,13 @@ def sketch(tokens: Ragged) -> Ragged:
 @kernel
 def _sample(tokens: Array, offsets: Array) -> Array:
     """Ragged tokens in; out, `row << 32 | key` for at least every key that a row will keep."""
-    entries = np.empty(len(tokens) + 1, np.uint64)
+    entries, room = np.empty(len(tokens) + 1, np.uint64), np.empty(len(tokens), np.uint64)
     size = np.uint64(0)
     for row in range(len(offsets) - 1):
         text = tokens[offsets[row] : offsets[row + 1]]
         width = min(GRAM, len(text))
-        hashes = np.zeros(len(text) - max(width - 1, 0), np.uint64)
+        hashes = room[: len(text) - max(width - 1, 0)]
+        hashes[:] = 0
         for shift in range(width):
             shifted = text[shift:]
             for at in range(len(hashes)):

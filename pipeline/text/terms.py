@@ -44,10 +44,9 @@ def weigh(points: Array, words: Words, listed_idfs: Array, other_idfs: Array) ->
 def simhashes(hashes: Array, idfs: Array, offsets: Array) -> Array:
     """One SimHash a text. Each use of a term votes with its IDF, which adds up to one vote with its TF-IDF."""
     results = np.zeros(len(offsets) - 1, np.uint64)
+    # Whole numbers, so that the order of the words cannot matter; in 32 bits, which the processor adds by eights.
+    halves, votes = np.empty((2, len(hashes) + STRIDE), np.uint32), np.empty(len(hashes) + STRIDE, np.uint32)
     for row in range(len(results)):
-        words = offsets[row + 1] - offsets[row]
-        # Whole numbers, so that the order of the words cannot matter; in 32 bits, which the processor adds by eights.
-        halves, votes = np.empty((2, words + STRIDE), np.uint32), np.zeros(words + STRIDE, np.uint32)
         terms, total = np.uint64(0), 0
         for word in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
             vote = int(max(idfs[word], 0.0) * VOTE_SCALE)
@@ -55,6 +54,7 @@ def simhashes(hashes: Array, idfs: Array, offsets: Array) -> Array:
             terms += np.uint64(vote > 0)
             total += vote
         padded = votes[: (signed(terms) + STRIDE - 1) // STRIDE * STRIDE]
+        padded[terms:] = 0
         for bit in range(64):
             ayes = _votes_for(halves[bit // 32], np.uint32(1 << bit % 32), padded)
             results[row] |= np.uint64(2 * ayes > total) << np.uint64(bit)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from pipeline.db.connection import Row
+from pipeline.db.pages import Page
 from pipeline.db.pool import borrow
 from pipeline.db.ranges import Range
 from pipeline.job import Job, Pass
@@ -19,7 +19,7 @@ class Look(NamedTuple):
 
 class Changes(NamedTuple):
     rows_seen: int
-    rows: Sequence[Row]  # New or edited, and not yet decoded.
+    pages: Sequence[Page]  # Of rows that are new or edited.
     unread: Sequence[Any]  # The ids of any other such rows.
     deleted: Sequence[Any] = ()
 
@@ -50,9 +50,9 @@ def fetch_changes(job: Job, look: Look) -> Changes:
     with borrow(job.database) as connection:
         source.require_distinct_ids(connection, span)
         if look.is_new:
-            rows, unread = source.rows_within(connection, span)
-            return Changes(len(rows) + len(unread), rows, unread)
+            pages, unread = source.pages_within(connection, span)
+            return Changes(sum(len(page.ids) for page in pages) + len(unread), pages, unread)
         stored, present = job.stored.checksums(connection, span), source.keyed.checksums(connection, span)
         changed = [key for key, checksum in present.items() if stored.get(key) != checksum]
-        rows, unread = source.rows_within(connection, span) if len(changed) == len(present) else ([], changed)
-        return Changes(len(present), rows, unread, [key for key in stored if key not in present])
+        pages, unread = source.pages_within(connection, span) if len(changed) == len(present) else ([], changed)
+        return Changes(len(present), pages, unread, [key for key in stored if key not in present])

@@ -30,7 +30,7 @@ def scan_range(job: Job, found: Look | Changes) -> Scan:
     """Fingerprints the rows in a range that are new or edited, and lists those that are gone."""
     changes = fetch_changes(job, found) if isinstance(found, Look) else found
     parts, bad_dates = [], 0
-    for page in chain(job.source.pages(changes.rows), pages_of(job, changes.unread)):
+    for page in chain(changes.pages, pages_of(job, changes.unread)):
         job.recent.keep(page.ids, page.articles)
         contents = [article.content for article in page.articles]
         statuses, simhashes, sketches = fingerprint(contents, page.faults, _lexicon(job))

@@ -13,8 +13,7 @@ from pipeline.settings import Settings
 CONNECT_SECONDS = 10
 TASKS_AHEAD = 3  # For each thread.
 QUERIES_AT_ONCE = 6
-READERS = 3
-READS_AHEAD = 32  # Enough to keep the server reading while the kernels load.
+READS_AHEAD = 48  # Enough to keep the server reading while the kernels load.
 
 
 class Pool(NamedTuple):
@@ -50,7 +49,7 @@ def start_workers(settings: Settings) -> Iterator[Workers]:
     with (
         _threads(count, TASKS_AHEAD * count) as local,
         _threads(QUERIES_AT_ONCE, TASKS_AHEAD * QUERIES_AT_ONCE) as waiting,
-        _threads(READERS, READS_AHEAD) as reading,
+        _threads(min(count, QUERIES_AT_ONCE), READS_AHEAD) as reading,
         _cluster(settings.cluster) if settings.cluster else nullcontext(local) as tasks,
     ):
         yield Workers(local, waiting, None if settings.cluster else reading, tasks)

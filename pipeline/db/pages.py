@@ -25,7 +25,7 @@ class Page(NamedTuple):
             return [value.decode(codec, errors) for value in values]
 
         keys, checksums, bodies, titles, dates, too_large, *weights = zip(*rows, strict=True)
-        ids = decode_ids(keys, columns.id)
+        ids = [*map(int if columns.id.is_integer else bytes.decode if weights else bytes, keys)]
         contents, written = texts(bodies, columns.content), [date.strip() for date in texts(dates, columns.date)]
         moments = [parse_date(date) if date else None for date in written]
         # A title that its column cut short may end in part of a character.
@@ -37,10 +37,6 @@ class Page(NamedTuple):
         }
         bad_dates = moments.count(None) - written.count("")
         return cls(ids, weights[0] if weights else ids, list(map(int, checksums)), articles, faults, bad_dates)
-
-
-def decode_ids(keys: Sequence[bytes], column: Column) -> list[Any]:
-    return [*map(int if column.is_integer else bytes.decode if column.collation else bytes, keys)]
 
 
 def _fault(content: str) -> Status | None:

@@ -17,7 +17,7 @@ from pipeline.db.columns import (
     split_name,
 )
 from pipeline.db.connection import IDS_PER_STATEMENT, Connection, Row, quote
-from pipeline.db.pages import Page, decode_ids
+from pipeline.db.pages import Page
 from pipeline.db.ranges import Keyed, Range
 from pipeline.decoding import codec_name
 from pipeline.errors import DedupError
@@ -57,27 +57,24 @@ class Source:
         checksum = f"CRC32(CONCAT_WS(',', {self.salt}, {parts}))"
         return Keyed(quote(self.schema, self.table), quote(self.columns.id.name), checksum)
 
-    def rows_within(self, connection: Connection, span: Range) -> tuple[list[Row], list[Any]]:
-        """As many rows as one bundle holds, for `pages`; and the ids of the rest."""
+    def pages_within(self, connection: Connection, span: Range) -> tuple[list[Page], list[Any]]:
+        """Of as many rows as one bundle holds; and the ids of the rest."""
         content = self.columns.content
         # The server copies a body that is wrapped in a function, so those that need one are left for `pages_of`.
         values, test = self._selected(_text(content)), f"LENGTH({quote(content.name)}) <= {MOST_BYTES}"
         count, rows = select_bundled(connection, values, test, *self.keyed.within(span))
+        pages = list(self._pages(rows))
         if len(rows) == count:
-            return rows, []
-        bundled = set(decode_ids([row[0] for row in rows], self.columns.id))
-        return rows, [key for key in self.keyed.ids(connection, span) if key not in bundled]
-
-    def pages(self, rows: Iterable[Row]) -> Iterator[Page]:
-        for some in batches_by_size(rows, lambda row: len(row[2]), PAGE_BYTES):
-            yield Page.decode(some, self.columns, self.encoding)
+            return pages, []
+        bundled = {key for page in pages for key in page.ids}
+        return pages, [key for key in self.keyed.ids(connection, span) if key not in bundled]
 
     def pages_of(self, connection: Connection, ids: Sequence[Any]) -> Iterator[Page]:
         values = self._selected(f"IF({self._is_too_large}, '', IFNULL({_text(self.columns.content)}, ''))")
         sql = f"SELECT {', '.join(values)} FROM {self.keyed.table} WHERE {self.keyed.key} IN %s"
         for some in batches(ids, IDS_PER_STATEMENT):
             with connection.stream(sql, some, decode=False) as rows:
-                yield from self.pages(rows.fetchall_unbuffered())
+                yield from self._pages(rows.fetchall_unbuffered())
 
     def articles(self, connection: Connection, ids: Sequence[Any]) -> dict[Any, Article]:
         pages = self.pages_of(connection, ids)
@@ -135,6 +132,10 @@ class Source:
             self._is_too_large,
             *[sort_key(key, quote(key.name))] * bool(key.collation),
         ]
+
+    def _pages(self, rows: Iterable[Row]) -> Iterator[Page]:
+        for some in batches_by_size(rows, lambda row: len(row[2]), PAGE_BYTES):
+            yield Page.decode(some, self.columns, self.encoding)
 
 
 def id_text(key: Any) -> str:

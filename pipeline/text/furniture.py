@@ -77,13 +77,14 @@ def _mark_repeats(tokens: Array, offsets: Array, roles: Array) -> None:
     """Compares each place with the last one that began with the same three tokens."""
     last_seen = np.full(1 << 14, -1, np.int32)
     for row in range(len(offsets) - 1):
-        at, end = offsets[row], offsets[row + 1]
+        at = start = offsets[row]
+        end = offsets[row + 1]
         while True:
-            at, earlier = _next_echo(tokens, np.uint64(at), np.uint64(max(end - REPEAT, 0)), last_seen)
+            at, earlier = _next_echo(tokens, start, np.uint64(at), np.uint64(max(end - REPEAT, 0)), last_seen)
             if at >= end - REPEAT:
                 break
             length = 0
-            while earlier >= offsets[row] and at + length < end and tokens[earlier + length] == tokens[at + length]:
+            while earlier >= start and at + length < end and tokens[earlier + length] == tokens[at + length]:
                 length += 1
             if length >= REPEAT:
                 for place in range(at, at + length):
@@ -94,13 +95,14 @@ def _mark_repeats(tokens: Array, offsets: Array, roles: Array) -> None:
 
 
 @kernel
-def _next_echo(tokens: Array, at: np.uint64, end: np.uint64, last_seen: Array) -> tuple[int, int]:
+def _next_echo(tokens: Array, start: int, at: np.uint64, end: np.uint64, last_seen: Array) -> tuple[int, int]:
     """The next place that may start a repeat, going by its first three tokens and its last, and the place repeated."""
     seconds, thirds, lasts = tokens[1:], tokens[2:], tokens[REPEAT - 2 :]
     while at < end:
         bucket = ((tokens[at] * MULTIPLIER + seconds[at]) * MULTIPLIER + thirds[at]) * MULTIPLIER >> np.uint64(50)
         earlier, last_seen[bucket] = last_seen[bucket], at
-        if lasts[np.uint32(earlier + 1)] == lasts[at + np.uint64(1)]:
+        # A place in another text is of no use, and is seldom in the processor's cache.
+        if lasts[np.uint64(max(earlier + 1, start))] == lasts[at + np.uint64(1)]:
             return signed(at), earlier
         at += np.uint64(1)
     return signed(at), -1

@@ -49,10 +49,9 @@ def start_workers(settings: Settings) -> Iterator[Workers]:
     with (
         _threads(count, TASKS_AHEAD * count) as local,
         _threads(QUERIES_AT_ONCE, TASKS_AHEAD * QUERIES_AT_ONCE) as waiting,
-        _threads(min(count, QUERIES_AT_ONCE), READS_AHEAD) as reading,
         _cluster(settings.cluster) if settings.cluster else nullcontext(local) as tasks,
     ):
-        yield Workers(local, waiting, None if settings.cluster else reading, tasks)
+        yield Workers(local, waiting, None if settings.cluster else waiting._replace(ahead=READS_AHEAD), tasks)
 
 
 @contextmanager

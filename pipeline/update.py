@@ -59,10 +59,10 @@ class Update:
     def settle(self, mark: Mark | None) -> None:
         work = self._work
         connection, tables, run = work.connection, work.tables, work.run
-        if not mark and self.generation == self._work.state.settled:
+        if not mark and self.generation == work.state.settled:
             run.finish("ok")
             return
-        marks = read_marks(connection, tables, self._work.job.source)
+        marks = read_marks(connection, tables, work.job.source)
         if mark:
             marks = amend(marks, mark, id_text)
         self._begin()
@@ -112,7 +112,7 @@ class Update:
         catalog, results = Catalog(), self._results
         for page in results.fingerprints(self._work.job.source.columns.id):
             catalog.add(page)
-            self._work.progress("Loading fingerprints", len(page), 0)
+            self._work.progress("Loading fingerprints", len(page.ids), 0)
         catalog.restore(results.copies(), results.joins(), results.ids_after(self._work.state.settled))
         catalog.retire(self._deleted)
         return catalog

@@ -1,13 +1,17 @@
 """What one pass does, and what the next does after a change."""
 
 import random
+import subprocess
+import sys
 from datetime import datetime
 
 import pytest
 
+from pipeline.batch import Batch
 from pipeline.db import runs
 from pipeline.db.connection import Connection
 from pipeline.errors import DedupError
+from pipeline.settings import Settings
 from tests import stories
 from tests.crawl import story
 
@@ -187,3 +191,25 @@ def test_the_record_of_passes_is_bounded(crawl, monkeypatch):
         crawl.add((number, A))
         crawl.run()
     assert crawl.sql("SELECT run_id FROM dedup_runs") == [(3,), (4,), (5,)]
+
+
+@pytest.mark.parametrize("stage", ["Reading articles", "Checking pairs"])
+def test_an_edit_that_is_undone_after_the_pass_leaves_no_trace(crawl, monkeypatch, stage):
+    monkeypatch.setattr("pipeline.recent.MOST_CHARACTERS", 0)
+    crawl.add((1, A), (2, A + "完"))
+
+    def edit(reached, rows, _):
+        if reached == stage and rows:
+            crawl.sql("UPDATE articles SET content = %s WHERE id = 2", B)
+
+    Batch(Settings(), crawl.database, edit).run()
+    crawl.sql("UPDATE articles SET content = %s WHERE id = 2", A + "完")
+    assert crawl.run().articles_read == 1
+    assert crawl.results() == crawl.results_from_nothing()
+
+
+def test_a_pass_with_nothing_to_do_loads_no_compiler(sample):
+    command = [sys.executable, "-X", "importtime", "-m", "pipeline", "run", "--db", sample.url]
+    imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()
+    assert "pymysql" in imported
+    assert "numba" not in imported

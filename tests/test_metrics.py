@@ -49,6 +49,18 @@ def test_string_measures(a, b, expected):
     assert [m.lcs_ratio(a, b), m.edit_ratio(a, b), m.levenshtein_ratio(a, b)] == approx(expected)
 
 
+def test_string_measures_of_many_pairs_are_those_of_each():
+    chance = random.Random(1)
+    a = ["".join(chance.choices("甲乙丙abc", k=chance.randrange(400))) for _ in range(200)]
+    b = [
+        "".join(letter if chance.random() > rate else chance.choice(["", "丁"]) for letter in text)
+        for text, rate in zip(a, np.linspace(0, 1, len(a)), strict=True)
+    ]
+    together = m.string_ratios(a, b)
+    for name, measure in {"lcs": m.lcs_ratio, "edit": m.edit_ratio, "levenshtein": m.levenshtein_ratio}.items():
+        assert together[name].tolist() == list(map(measure, a, b))
+
+
 def test_string_hash():
     assert list(map(m.string_hash, ["", "a", "新闻", "相似度"])) == [
         0,

@@ -23,9 +23,6 @@ class Results:
         self._connection = connection
         self._tables = tables
 
-    def is_empty(self) -> bool:
-        return not self._connection.rows(f"SELECT 1 FROM {self._tables['articles']} LIMIT 1")
-
     def fingerprints(self, key: Column, after: int = 0) -> Iterator[Fingerprints]:
         """Pages of the rows stored after a generation, without their SimHashes."""
         columns = f"article_id, {sort_key(key, 'article_id')}, status, NULL, published_microseconds, source_checksum"

@@ -59,10 +59,10 @@ class Source:
 
     def pages_within(self, connection: Connection, span: Range) -> tuple[list[Page], list[Any]]:
         """Of as many rows as one bundle holds; and the ids of the rest."""
-        content = self.columns.content
-        # The server copies a body that is wrapped in a function, so those that need one are left for `pages_of`.
-        values, test = self._selected(_text(content)), f"LENGTH({quote(content.name)}) <= {MOST_BYTES}"
-        count, rows = select_bundled(connection, values, test, *self.keyed.within(span))
+        # The server would copy each body to put '' in the place of a NULL or a huge one, so those rows are left out.
+        body = _text(self.columns.content)
+        test = f"LENGTH({body}) <= {MOST_BYTES}"
+        count, rows = select_bundled(connection, self._selected(body), test, *self.keyed.within(span))
         pages = list(self._pages(rows))
         if len(rows) == count:
             return pages, []

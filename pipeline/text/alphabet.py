@@ -34,7 +34,7 @@ class Alphabet(NamedTuple):
 
 @cache
 def load_alphabet() -> Alphabet:
-    return cached_tables(Alphabet, _build, unicodedata.unidata_version)
+    return cached_tables(Alphabet, _build)
 
 
 def _build() -> Alphabet:

@@ -2,6 +2,8 @@
 
 import hashlib
 import tempfile
+import threading
+import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,17 +15,21 @@ from pipeline.jit import announce_first_use
 
 Tables = TypeVar("Tables", bound=tuple[Any, ...])
 
+_building = threading.RLock()  # Or every thread of the first pass would build the same tables.
+
 
 def cached_tables(kind: type[Tables], build: Callable[[], Tables], *inputs: object) -> Tables:
-    """The named tuple of arrays that `build` makes, built again only when `inputs` or its source file change."""
-    recipe = Path(build.__code__.co_filename).read_bytes() + repr(inputs).encode()
-    folder = user_cache_path("gather-dedup") / f"{kind.__name__.lower()}-{hashlib.sha256(recipe).hexdigest()[:16]}"
+    """The named tuple of arrays that `build` makes, built again when `inputs`, Unicode or this package changes."""
+    sources = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
+    digest = hashlib.sha256(b"".join([*sources, repr((unicodedata.unidata_version, inputs)).encode()])).hexdigest()
+    folder = user_cache_path("gather-dedup") / f"{kind.__name__.lower()}-{digest[:16]}"
     paths = [folder / f"{number}.npy" for number in range(len(kind.__annotations__))]
-    if not all(path.exists() for path in paths):
-        announce_first_use()
-        folder.mkdir(parents=True, exist_ok=True)
-        for path, table in zip(paths, build(), strict=True):
-            with tempfile.NamedTemporaryFile(dir=folder, delete=False) as draft:
-                np.save(draft, table)
-            Path(draft.name).replace(path)
+    with _building:
+        if not all(path.exists() for path in paths):
+            announce_first_use()
+            folder.mkdir(parents=True, exist_ok=True)
+            for path, table in zip(paths, build(), strict=True):
+                with tempfile.NamedTemporaryFile(dir=folder, delete=False) as draft:
+                    np.save(draft, table)
+                Path(draft.name).replace(path)
     return kind(*(np.asarray(np.load(path, mmap_mode="r")) for path in paths))

@@ -95,7 +95,7 @@ class Batch:
         update = Update(work, self._kept.pop((state.salt, state.generation), None))
         self._kept.clear()
         update.read(chain(first, looks))
-        update.settle(mark)
+        update.finish(mark)
         if update.catalog:
             self._kept[state.salt, update.generation] = update.catalog
 

@@ -1,12 +1,16 @@
 """Finds and fetches what has changed in the source. The server does most of the work, and no kernel is needed."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from sys import getsizeof
 from typing import Any, NamedTuple
 
 from pipeline.db.pages import Page
 from pipeline.db.pool import borrow
 from pipeline.db.ranges import Range
 from pipeline.job import Job, Pass
+from pipeline.workers import Pool
+
+BYTES_AHEAD = 120_000_000  # Of texts in memory. Past this, a range is left for its worker to fetch.
 
 
 class Look(NamedTuple):
@@ -34,7 +38,7 @@ def changed_ranges(work: Pass, spans: Iterable[Range]) -> Iterator[Look | Change
                 yield look
 
     looks = (Look(span, is_new=True) for span in spans) if work.is_first else changed()
-    return work.workers.reading.map(fetch_changes, looks, work.job) if work.workers.reading else looks
+    return _fetched_ahead(work.workers.reading, work.job, looks) if work.workers.reading else looks
 
 
 def look_at(job: Job, span: Range) -> Look:
@@ -55,4 +59,21 @@ def fetch_changes(job: Job, look: Look) -> Changes:
         stored, present = job.stored.checksums(connection, span), source.keyed.checksums(connection, span)
         changed = [key for key, checksum in present.items() if stored.get(key) != checksum]
         pages, unread = source.pages_within(connection, span) if len(changed) == len(present) else ([], changed)
-        return Changes(len(present), pages, unread, [key for key in stored if key not in present])
+    # A row may have come back since the checksums were read.
+    kept = {*present, *unread}.union(*(page.ids for page in pages))
+    return Changes(len(present), pages, unread, [key for key in stored if key not in kept])
+
+
+def _fetched_ahead(pool: Pool, job: Job, looks: Iterable[Look]) -> Iterator[Look | Changes]:
+    held: dict[int, int] = {}
+
+    def fetch(look: Look) -> Look | Changes:
+        if sum(held.copy().values()) > BYTES_AHEAD:
+            return look
+        changes = fetch_changes(job, look)
+        held[id(changes)] = sum(getsizeof(article.content) for page in changes.pages for article in page.articles)
+        return changes
+
+    for found in pool.map(fetch, looks):
+        held.pop(id(found), None)
+        yield found

@@ -91,7 +91,7 @@ def edit_ratio(a: str, b: str) -> float:
 
 
 def string_ratios(a: Sequence[str], b: Sequence[str]) -> dict[str, Array]:
-    """Those three for many pairs, free of the GIL, under the names of their columns."""
+    """The string measures of many pairs, free of the GIL, under the names of their columns."""
     ratios, edits = _edit_ratios(a, b)
     return {"edit": ratios, **_subsequence_ratios(a, b, edits)}
 

@@ -1,4 +1,4 @@
-"""The jobs that workers do, whether threads or other machines. Each reads what it needs from MySQL itself."""
+"""The jobs that workers do, whether threads or other machines. Each reads from MySQL what it was not given."""
 
 from collections.abc import Sequence
 from itertools import chain

@@ -14,7 +14,7 @@ from pipeline.db.source import id_text
 from pipeline.job import Job, Pass
 from pipeline.match.catalog import Catalog
 from pipeline.match.checks import Checks, Findings, Parcel
-from pipeline.match.outcome import settle
+from pipeline.match.outcome import work_out
 from pipeline.match.rulings import Mark, amend
 from pipeline.tasks import judge_pairs, measure_pairs, scan_range
 
@@ -44,7 +44,8 @@ class Update:
                 continue
             self._begin()
             self._unstored.append(scan.fingerprints)
-            if len(self._unstored) >= RANGES_PER_COMMIT + min(number // 2, BACKLOG):
+            held_back = min(number // 2, BACKLOG)
+            if len(self._unstored) >= held_back + RANGES_PER_COMMIT:
                 self._store_some()
             self._deleted += scan.deleted
             run.articles_read += len(statuses)
@@ -56,7 +57,8 @@ class Update:
             elif self.catalog:
                 self.catalog.add(scan.fingerprints, scan.deleted)
 
-    def settle(self, mark: Mark | None) -> None:
+    def finish(self, mark: Mark | None) -> None:
+        """Another thread forms the groups while this one stores the last fingerprints. Then it writes the outcome."""
         work = self._work
         connection, tables, run = work.connection, work.tables, work.run
         if not mark and self.generation == work.state.settled:
@@ -72,11 +74,11 @@ class Update:
             partial(self._delegate, judge_pairs, "Checking pairs"),
             partial(self._delegate, measure_pairs, "Measuring links"),
         )
-        settling = work.workers.waiting.executor.submit(settle, catalog, checks, marks, work.workers.local.map)
+        grouping = work.workers.waiting.executor.submit(work_out, catalog, checks, marks, work.workers.local.map)
         self._store_all()
-        while wait([settling], KEEP_ALIVE_SECONDS).not_done:
+        while wait([grouping], KEEP_ALIVE_SECONDS).not_done:
             connection.rows("DO 0")  # Left idle for long, it would be dropped, and the lock with it.
-        outcome = settling.result()
+        outcome = grouping.result()
         run.pairs_checked, run.links_written, run.capped = len(checks), len(outcome.links), outcome.capped
         run.counts = outcome.counts
         measured = checks.measure(outcome.links)

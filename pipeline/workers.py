@@ -23,7 +23,7 @@ class Pool(NamedTuple):
     def map(self, function: Callable[..., Any], items: Iterable[Any], *arguments: Any) -> Iterator[Any]:
         """`function(*arguments, item)` for each item, in order. It starts at once, and only so many run ahead."""
         submitted = (self.executor.submit(function, *arguments, item) for item in items)
-        return _results(deque(islice(submitted, self.ahead)), submitted)
+        return _results(deque(islice(submitted, max(self.ahead, 1))), submitted)
 
 
 def _results(running: deque[Future[Any]], submitted: Iterator[Future[Any]]) -> Iterator[Any]:
@@ -38,7 +38,7 @@ def _results(running: deque[Future[Any]], submitted: Iterator[Future[Any]]) -> I
 
 class Workers(NamedTuple):
     local: Pool  # For work on the index, which lives in this process.
-    waiting: Pool  # For queries that keep the server's disk busy, and no processor here.
+    waiting: Pool  # For work that mostly waits, on the server or on the other pools.
     reading: Pool | None  # Fetches texts ahead of the tasks. A cluster's workers fetch their own.
     tasks: Pool
 

@@ -10,6 +10,7 @@ import pytest
 from pipeline.batch import Batch
 from pipeline.db import runs
 from pipeline.db.connection import Connection
+from pipeline.db.source import Source
 from pipeline.errors import DedupError
 from pipeline.settings import Settings
 from tests import stories
@@ -213,3 +214,28 @@ def test_a_pass_with_nothing_to_do_loads_no_compiler(sample):
     imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()
     assert "pymysql" in imported
     assert "numba" not in imported
+
+
+def test_rows_that_come_back_while_their_range_is_read_are_grouped(crawl, monkeypatch):
+    crawl.add((1, A), (2, A))
+    crawl.run()
+    crawl.sql("DELETE FROM articles")
+    read = Source.pages_within
+
+    def refill_and_read(*arguments):
+        crawl.add((1, B), (2, B))
+        return read(*arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Source, "pages_within", refill_and_read)
+        crawl.run()
+    assert crawl.links() == [(2, 1, "exact")]
+    assert crawl.run().articles_read == 0
+
+
+def test_ranges_past_the_room_for_reading_ahead_are_read_all_the_same(crawl, monkeypatch):
+    monkeypatch.setattr("pipeline.db.ranges.RANGE_ROWS", 2)
+    monkeypatch.setattr("pipeline.changes.BYTES_AHEAD", 0)
+    crawl.add(*((number, story(number % 150)) for number in range(200)))
+    assert crawl.run().articles_read == 200
+    assert crawl.copies() == {number + 150: number for number in range(50)}

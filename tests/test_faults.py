@@ -111,8 +111,8 @@ def test_a_worker_that_has_lost_the_lock_cannot_write(crawl):
 
     with pytest.raises(DatabaseError, match="Lost the connection"):
         Batch(Settings(), crawl.database, overtake).run()
+    wait_until(lambda: outcomes(crawl) == ["failed", "ok"])  # The loser may give up before the other has finished.
     assert crawl.links() == []
-    assert outcomes(crawl) == ["failed", "ok"]
 
 
 def test_a_deadlock_fails_one_pass_and_harms_nothing(crawl):

@@ -25,7 +25,9 @@ class Page(NamedTuple):
             return [value.decode(codec, errors) for value in values]
 
         keys, checksums, bodies, titles, dates, too_large, *weights = zip(*rows, strict=True)
-        ids = [*map(int if columns.id.is_integer else bytes.decode if weights else bytes, keys)]
+        ids: list[Any] = list(keys)
+        if not columns.id.is_bytes:
+            ids = list(map(int if columns.id.is_integer else bytes.decode, keys))
         contents, written = texts(bodies, columns.content), [date.strip() for date in texts(dates, columns.date)]
         moments = [parse_date(date) if date else None for date in written]
         # A title that its column cut short may end in part of a character.

@@ -130,7 +130,7 @@ class Source:
             f"IFNULL(LEFT({_text(title)}, {MOST_TITLE}), '')" if title else "''",
             f"IFNULL(LEFT({_text(date)}, 100), '')" if date else "''",
             self._is_too_large,
-            *[sort_key(key, quote(key.name))] * bool(key.collation),
+            *([sort_key(key, quote(key.name))] if key.collation else []),
         ]
 
     def _pages(self, rows: Iterable[Row]) -> Iterator[Page]:

@@ -26,7 +26,7 @@ class Outcome(NamedTuple):
     capped: int
 
 
-def settle(catalog: Catalog, checks: Checks, marks: Sequence[Mark], parallel_map: Map) -> Outcome:
+def work_out(catalog: Catalog, checks: Checks, marks: Sequence[Mark], parallel_map: Map) -> Outcome:
     slots, named = catalog.slots, {key for mark in marks for key in mark[:2]}
     marks = [Mark(slots[a], slots[b], ruling) for a, b, ruling in marks if a in slots and b in slots]
     ruled = np.array(sorted(slots[key] for key in named if key in slots), np.int64)

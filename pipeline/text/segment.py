@@ -59,8 +59,9 @@ def segment(texts: Ragged, trie: Trie, shortest: int) -> Words:
         for place in range(size):
             coded[place] = codes[text[place]]
         coded[size : size + 2] = 0
-        if _find_pairs(size, coded, nodes, trie.bases, found, steps):
-            long_words = _find_long_words(_places_of(steps[:size]), coded, nodes, trie.bases, longest[:size])
+        may_go_on = steps[:size]  # The room is free until the steps are chosen.
+        if _find_pairs(size, coded, nodes, trie.bases, found, may_go_on):
+            long_words = _find_long_words(_places_of(may_go_on), coded, nodes, trie.bases, longest[:size])
             _choose_steps(size, coded, found, longest, long_words, trie.weights, trie.alone, scores, steps)
         else:  # As in English, there is nothing to choose between.
             steps[:size] = 1
@@ -168,7 +169,7 @@ def _walk(
         if code - first_letter < letters and at - start == ONE:
             while at < end and coded[at] - first_letter < letters and steps[at] == 1:
                 at += ONE
-            found[start] = 0
+            found[start] = 0  # Such a run has no node.
         starts[count], lengths[count] = start, at - start
         count += np.uint64((code >= first_letter) & (at - start >= np.uint64(shortest)))
     return signed(count)

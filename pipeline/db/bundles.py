@@ -7,17 +7,13 @@ from typing import Any
 from pipeline.db.connection import Connection, Row
 
 
-def select_bundled(
-    connection: Connection, values: Sequence[str], test: str, source: str, arguments: list[Any]
-) -> tuple[int, list[Row]]:
-    """The number of rows in `source`; and as bytes, the values of those that pass the test, as far as they fit.
+def select_bundled(connection: Connection, values: Sequence[str], source: str, arguments: list[Any]) -> list[Row]:
+    """The values of the rows in `source` as bytes, up to the first row that takes a column past `BUNDLE_BYTES`.
 
-    The room is `group_concat_max_len` for each column. No value may be NULL in a row that passes, or the server would
-    skip it in that column alone.
+    No value may be NULL, or the server would skip it in that column alone.
     """
     boundary = "|" + secrets.token_hex(12)  # As in a MIME message, it is random, so that no text can hold it.
-    ending = f"'{boundary}', IF({test}, 0, NULL)"  # A plain literal and a number suit any character set.
-    joined = ", ".join(f"GROUP_CONCAT({value}, {ending} SEPARATOR '')" for value in values)
-    with connection.stream(f"SELECT COUNT(*), {joined} {source}", *arguments, decode=False) as rows:
-        [(count, *columns)] = rows.fetchall()
-    return count, list(zip(*((column or b"").split(f"{boundary}0".encode())[:-1] for column in columns), strict=False))
+    joined = ", ".join(f"GROUP_CONCAT({value}, '{boundary}' SEPARATOR '')" for value in values)
+    with connection.stream(f"SELECT {joined} {source}", *arguments, decode=False) as rows:
+        [columns] = rows.fetchall()
+    return list(zip(*((column or b"").split(boundary.encode())[:-1] for column in columns), strict=False))

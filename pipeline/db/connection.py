@@ -18,10 +18,11 @@ from pipeline.errors import DatabaseError, DedupError
 
 Row = tuple[Any, ...]
 
+BUNDLE_BYTES = 6_000_000
 SESSION = (
     "SET time_zone = '+00:00', sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION', "
     "sql_safe_updates = 0, sql_select_limit = 18446744073709551615, wait_timeout = 3600, net_write_timeout = 600, "
-    "group_concat_max_len = 6000000"  # The room in a bundle of rows.
+    f"group_concat_max_len = {BUNDLE_BYTES}"
 )
 SILENCE_SECONDS = 3600  # A server that says nothing for this long is taken to be gone.
 IDS_PER_STATEMENT = 500

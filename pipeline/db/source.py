@@ -16,7 +16,7 @@ from pipeline.db.columns import (
     require_readable,
     split_name,
 )
-from pipeline.db.connection import IDS_PER_STATEMENT, Connection, Row, quote
+from pipeline.db.connection import BUNDLE_BYTES, IDS_PER_STATEMENT, Connection, Row, quote
 from pipeline.db.pages import Page
 from pipeline.db.ranges import Keyed, Range
 from pipeline.decoding import codec_name
@@ -59,10 +59,13 @@ class Source:
 
     def pages_within(self, connection: Connection, span: Range) -> tuple[list[Page], list[Any]]:
         """Of as many rows as one bundle holds; and the ids of the rest."""
+        body, (source, arguments) = _text(self.columns.content), self.keyed.within(span)
+        sizes = f"SELECT AVG(size) FROM (SELECT LENGTH({body}) size {source} LIMIT 20) sample"
+        [(count, usual_size)] = connection.rows(f"SELECT COUNT(*), ({sizes}) {source}", *arguments, *arguments)
         # The server would copy each body to put '' in the place of a NULL or a huge one, so those rows are left out.
-        body = _text(self.columns.content)
-        test = f"LENGTH({body}) <= {MOST_BYTES}"
-        count, rows = select_bundled(connection, self._selected(body), test, *self.keyed.within(span))
+        fitting = f"{source} AND LENGTH({body}) <= {MOST_BYTES}"
+        is_light = count * (usual_size or 0) < 2 * BUNDLE_BYTES  # Or most of the range would be read twice.
+        rows = select_bundled(connection, self._selected(body), fitting, arguments) if is_light else []
         pages = list(self._pages(rows))
         if len(rows) == count:
             return pages, []

@@ -47,8 +47,9 @@ def test_a_bundle_and_its_rest_are_the_rows(bare, key, text, room):
     assert (len(rest) == BODIES.count(None)) == (room == 6_000_000)
 
 
-def test_a_range_too_heavy_for_one_bundle_or_packet(crawl):
-    markup = f"<p class='{'x' * 200_000}'>"
+@pytest.mark.parametrize("size", [200_000, 300_000])
+def test_a_range_too_heavy_for_one_bundle_or_packet(crawl, size):
+    markup = f"<p class='{'x' * size}'>"
     crawl.add(*((number, markup + story(number % 40)) for number in range(50)))
     assert crawl.run().articles_read == 50
     assert crawl.copies() == {number + 40: number for number in range(10)}

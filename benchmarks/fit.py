@@ -52,8 +52,7 @@ def main() -> None:
             origins.append(path.name)
     firsts, cases = np.arange(0, len(articles), 2), np.array([pair.case for pair in labelled])
     views = {
-        name: Pairs(Texts.prepare([list(map(strip, articles))]), firsts, firsts + 1)
-        for name, (_, strip) in VIEWS.items()
+        name: Pairs(Texts.prepare(list(map(strip, articles))), firsts, firsts + 1) for name, (_, strip) in VIEWS.items()
     }
 
     names = list(features(views["neither"]))

@@ -47,7 +47,7 @@ def threads(lab: Lab) -> Iterator[str]:
 
     def check(pairs: list[tuple[int, int]]) -> None:
         texts, firsts = (
-            Texts.prepare([[articles[key] for pair in pairs for key in pair]]),
+            Texts.prepare([articles[key] for pair in pairs for key in pair]),
             np.arange(0, 2 * len(pairs), 2),
         )
         judge(Pairs(texts, firsts, firsts + 1), Settings().threshold)

@@ -59,7 +59,7 @@ class Checker:
             originals = self._candidates(reader, keys)
             stored = reader.source.articles(connection, list(originals))
         others = np.arange(1, len(stored) + 1)
-        pairs = Pairs(Texts.prepare([[article, *stored.values()]]), np.zeros_like(others), others)
+        pairs = Pairs(Texts.prepare([article, *stored.values()]), np.zeros_like(others), others)
         kinds, scores = judge(pairs, reader.settings.threshold)
         matches = []
         for at, (key, other) in enumerate(stored.items()):

@@ -79,7 +79,7 @@ def as_article(given: str | Article) -> Article:
 
 def prepare_within_limits(articles: list[Article]) -> Texts:
     if all(len(article.content) <= MOST_BYTES for article in articles):
-        texts = Texts.prepare([articles])
+        texts = Texts.prepare(articles)
         if texts.tokens.lengths.max() <= MOST_TOKENS:
             return texts
     raise DedupError(

@@ -4,17 +4,15 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
-from pipeline.arrays import Ragged
 from pipeline.article import Fingerprints
 from pipeline.changes import Changes, Look, fetch_changes
 from pipeline.dates import microseconds
 from pipeline.fetched import Fetched, pages_of
 from pipeline.job import Job
-from pipeline.match.checks import Findings, Parcel
+from pipeline.match.checks import Findings
 from pipeline.match.measures import measure
 from pipeline.match.texts import Texts
 from pipeline.match.verdict import EXCERPT, Pairs, judge
-from pipeline.text.clean import clean
 from pipeline.text.fingerprint import fingerprint
 from pipeline.text.lexicon import Lexicon, load_lexicon
 
@@ -40,19 +38,18 @@ def scan_range(job: Job, found: Look | Changes) -> Scan:
     return Scan(changes.rows_seen, Fingerprints.join(parts), changes.deleted, bad_dates)
 
 
-def judge_pairs(job: Job, parcel: Parcel) -> Findings:
-    fetched = Fetched(job, parcel)
-    pairs = Pairs(Texts.prepare(fetched), *fetched.pairs, thorough=False)
+def judge_pairs(job: Job, fetched: Fetched) -> Findings:
+    texts = Texts.from_cleaned(fetched.cleaned, fetched.headers)
+    pairs = Pairs(texts, fetched.firsts, fetched.seconds, thorough=False)
     kinds, scores = judge(pairs, job.recipe.threshold)
-    turned = (kinds == EXCERPT) & (pairs.facts.shorter == fetched.pairs[1])
+    turned = (kinds == EXCERPT) & (pairs.facts.shorter == fetched.seconds)
     columns = {"kind": kinds, "score": scores, "coverage": pairs.coverage, "second_is_excerpt": turned}
     return Findings(columns, fetched.stale)
 
 
-def measure_pairs(job: Job, parcel: Parcel) -> Findings:
-    fetched = Fetched(job, parcel)
-    cleaned = Ragged.join([clean([article.content for article in page]) for page in fetched])
-    return Findings(measure(cleaned, *fetched.pairs, _lexicon(job), job.recipe.keywords), fetched.stale)
+def measure_pairs(job: Job, fetched: Fetched) -> Findings:
+    measures = measure(fetched.cleaned, fetched.firsts, fetched.seconds, _lexicon(job), job.recipe.keywords)
+    return Findings(measures, fetched.stale)
 
 
 def _lexicon(job: Job) -> Lexicon:

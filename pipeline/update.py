@@ -11,11 +11,14 @@ from pipeline.changes import Changes, Look
 from pipeline.db.marks import read_marks, save_mark
 from pipeline.db.results import Results
 from pipeline.db.source import id_text
+from pipeline.fetched import Fetched, fetch_texts
 from pipeline.job import Job, Pass
 from pipeline.match.catalog import Catalog
 from pipeline.match.checks import Checks, Findings, Parcel
 from pipeline.match.outcome import work_out
 from pipeline.match.rulings import Mark, amend
+from pipeline.memory import return_freed_memory
+from pipeline.recent import MOST_ROWS
 from pipeline.tasks import judge_pairs, measure_pairs, scan_range
 
 RANGES_PER_COMMIT = 4
@@ -56,6 +59,7 @@ class Update:
                 self.catalog = None
             elif self.catalog:
                 self.catalog.add(scan.fingerprints, scan.deleted)
+        self._make_room()
 
     def finish(self, mark: Mark | None) -> None:
         """Another thread forms the groups while this one stores the last fingerprints. Then it writes the outcome."""
@@ -100,6 +104,11 @@ class Update:
             self._results.begin(self.generation)
             self._work.run.save(self._work.connection, self._work.tables)
 
+    def _make_room(self) -> None:
+        """Each stage runs in other threads, which cannot use the memory that the last one freed."""
+        if self._work.run.articles_read > MOST_ROWS:
+            return_freed_memory()
+
     def _store_some(self) -> None:
         with self._work.connection.transaction():
             for _ in range(min(RANGES_PER_COMMIT, len(self._unstored))):
@@ -120,7 +129,7 @@ class Update:
         return catalog
 
     def _delegate(
-        self, task: Callable[[Job, Parcel], Findings], stage: str, parcels: Sequence[Parcel]
+        self, task: Callable[[Job, Fetched], Findings], stage: str, parcels: Sequence[Parcel]
     ) -> Iterator[Findings]:
         total = sum(len(parcel.firsts) for parcel in parcels)
 
@@ -128,4 +137,5 @@ class Update:
             self._work.progress(stage, len(parcel.firsts), total)
             return findings
 
-        return map(noted, parcels, self._work.workers.tasks.map(task, parcels, self._work.job))
+        self._make_room()
+        return map(noted, parcels, self._work.workers.relay(fetch_texts, task, parcels, self._work.job))

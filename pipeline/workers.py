@@ -1,9 +1,10 @@
 """Where tasks run: in a pool of threads or, given an address, on a Dask cluster."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -14,6 +15,9 @@ CONNECT_SECONDS = 10
 TASKS_AHEAD = 3  # For each thread.
 QUERIES_AT_ONCE = 6
 READS_AHEAD = 48  # Enough to keep the server reading while the kernels load.
+FETCHES_AHEAD = 2  # Rows fetched by id are scattered, and the server's disk serves several queries as fast as one.
+
+Step = Callable[[Any, Any], Any]
 
 
 class Pool(NamedTuple):
@@ -41,6 +45,21 @@ class Workers(NamedTuple):
     waiting: Pool  # For work that mostly waits, on the server or on the other pools.
     reading: Pool | None  # Fetches texts ahead of the tasks. A cluster's workers fetch their own.
     tasks: Pool
+    relaying: Executor | None  # Its threads fetch, and then wait for a task's turn.
+
+    def relay(self, fetch: Step, compute: Step, items: Sequence[Any], job: Any) -> Iterator[Any]:
+        """`compute(job, fetch(job, item))` for each item, in order. The results must be small, as all may run ahead."""
+        if not self.relaying:
+            return self.tasks.map(partial(_in_turn, fetch, compute), items, job)
+
+        def hand_on(item: Any) -> Any:
+            return self.tasks.executor.submit(compute, job, fetch(job, item)).result()
+
+        return Pool(self.relaying, len(items)).map(hand_on, items)
+
+
+def _in_turn(fetch: Step, compute: Step, job: Any, item: Any) -> Any:
+    return compute(job, fetch(job, item))
 
 
 @contextmanager
@@ -49,9 +68,13 @@ def start_workers(settings: Settings) -> Iterator[Workers]:
     with (
         _threads(count, TASKS_AHEAD * count) as local,
         _threads(QUERIES_AT_ONCE, TASKS_AHEAD * QUERIES_AT_ONCE) as waiting,
+        _threads(count + FETCHES_AHEAD, 0) as relaying,
         _cluster(settings.cluster) if settings.cluster else nullcontext(local) as tasks,
     ):
-        yield Workers(local, waiting, None if settings.cluster else waiting._replace(ahead=READS_AHEAD), tasks)
+        if settings.cluster:
+            yield Workers(local, waiting, None, tasks, None)
+        else:
+            yield Workers(local, waiting, waiting._replace(ahead=READS_AHEAD), tasks, relaying.executor)
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """Articles made ready for comparing: each is prepared once, however many pairs it is in."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -24,17 +24,14 @@ class Texts(NamedTuple):
     days: Array  # When each was published, or NaN.
 
     @classmethod
-    def prepare(cls, pages: Iterable[Sequence[Article]]) -> "Texts":
-        """Takes the articles a page at a time, and keeps none of their markup."""
-        bodies, titles, moments = [clean([])], [], []
-        for page in pages:
-            bodies.append(clean([article.content for article in page]))
-            titles += [article.title for article in page]
-            moments += [microseconds(article.published_at) for article in page]
-        cleaned = Ragged.join(bodies)
+    def prepare(cls, articles: Sequence[Article]) -> "Texts":
+        return cls.from_cleaned(clean([article.content for article in articles]), articles)
+
+    @classmethod
+    def from_cleaned(cls, cleaned: Ragged, headers: Sequence[Article]) -> "Texts":
         tokens = tokenize(cleaned)
-        days = np.array(moments, np.float64) / DAY
-        return cls(cleaned, tokens, token_roles(tokens), *_title_tokens(titles), days)
+        days = np.array([microseconds(article.published_at) for article in headers], np.float64) / DAY
+        return cls(cleaned, tokens, token_roles(tokens), *_title_tokens([article.title for article in headers]), days)
 
 
 def _title_tokens(titles: Sequence[str]) -> tuple[Ragged, Array]:

@@ -43,11 +43,13 @@ def clean(texts: Sequence[str], *, fold: bool = True) -> Ragged:
 @kernel
 def _clean(raw: Array, offsets: Array, spelling: Array, entities: Array, points: Array) -> tuple[Array, Array]:
     """Ragged code points in, ragged code points out."""
-    out = np.empty(3 * len(raw), np.uint32)
+    out = np.empty(len(raw) + 100_000, np.uint32)
     out_offsets = np.zeros(len(offsets), np.int64)
     size = 0
     for row in range(len(offsets) - 1):
         text = raw[offsets[row] : offsets[row + 1]]
+        if size + 3 * len(text) > len(out):  # A character may be spelt as three.
+            out = np.concatenate((out[:size], np.empty(size + 3 * len(text), np.uint32)))
         at = 0
         while True:
             plain = _copy_plain(text, np.uint64(at), spelling, out, np.uint64(size))

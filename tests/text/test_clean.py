@@ -50,3 +50,8 @@ def test_texts_of_a_page_stay_apart():
 def test_figures_are_compared_by_value(a, b, same):
     tokens = tokenize(clean([a, b]))
     assert (tokens.row(0).tolist() == tokens.row(1).tolist()) is same
+
+
+def test_texts_that_grow_when_folded():
+    texts = ["ﬃ" * 40_000, "a", "ﬃ" * 200_000]
+    assert clean(texts).strings() == ["ffi" * 40_000, "a", "ffi" * 200_000]

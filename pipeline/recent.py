@@ -20,6 +20,9 @@ class RecentArticles:
         """A worker on another machine is sent none of them."""
         return RecentArticles, ()
 
+    def __len__(self) -> int:
+        return len(self._articles)
+
     def keep(self, ids: Sequence[Any], articles: Sequence[Article]) -> None:
         size = sum(len(article.content) + 200 for article in articles)
         with self._lock:

@@ -138,4 +138,7 @@ class Update:
             return findings
 
         self._make_room()
-        return map(noted, parcels, self._work.workers.relay(fetch_texts, task, parcels, self._work.job))
+        workers, job = self._work.workers, self._work.job
+        if self.catalog and len(job.recent) >= len(self.catalog.slots):  # No fetch will wait for the server.
+            workers = workers._replace(relaying=None)
+        return map(noted, parcels, workers.relay(fetch_texts, task, parcels, job))

@@ -45,7 +45,7 @@ class Workers(NamedTuple):
     waiting: Pool  # For work that mostly waits, on the server or on the other pools.
     reading: Pool | None  # Fetches texts ahead of the tasks. A cluster's workers fetch their own.
     tasks: Pool
-    relaying: Executor | None  # Its threads fetch, and then wait for a task's turn.
+    relaying: Executor | None  # Its threads fetch, and then wait for a task's turn. Without it, tasks fetch.
 
     def relay(self, fetch: Step, compute: Step, items: Sequence[Any], job: Any) -> Iterator[Any]:
         """`compute(job, fetch(job, item))` for each item, in order. The results must be small, as all may run ahead."""

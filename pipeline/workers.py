@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
-from functools import partial
+from functools import wraps
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -49,17 +49,17 @@ class Workers(NamedTuple):
 
     def relay(self, fetch: Step, compute: Step, items: Sequence[Any], job: Any) -> Iterator[Any]:
         """`compute(job, fetch(job, item))` for each item, in order. The results must be small, as all may run ahead."""
-        if not self.relaying:
-            return self.tasks.map(partial(_in_turn, fetch, compute), items, job)
 
-        def hand_on(item: Any) -> Any:
+        @wraps(compute)  # A cluster shows the task under this name.
+        def in_turn(job: Any, item: Any) -> Any:
+            return compute(job, fetch(job, item))
+
+        def hand_on(job: Any, item: Any) -> Any:
             return self.tasks.executor.submit(compute, job, fetch(job, item)).result()
 
-        return Pool(self.relaying, len(items)).map(hand_on, items)
-
-
-def _in_turn(fetch: Step, compute: Step, job: Any, item: Any) -> Any:
-    return compute(job, fetch(job, item))
+        if self.relaying:
+            return Pool(self.relaying, len(items)).map(hand_on, items, job)
+        return self.tasks.map(in_turn, items, job)
 
 
 @contextmanager

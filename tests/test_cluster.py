@@ -45,7 +45,8 @@ def test_the_tables_are_identical_even_if_a_worker_is_killed(new_crawl, own_serv
         )
     assert crawl.results() == expected
     assert "scan_range" in seen
-    assert "in_turn" in seen
+    assert "judge_pairs" in seen
+    assert "measure_pairs" in seen
     assert password not in seen
 
 

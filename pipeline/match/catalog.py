@@ -44,7 +44,7 @@ class Catalog:
         """Takes new and edited articles, and the ids of deleted ones."""
         self.retire(deleted)
         ids, sort_keys, statuses, _, published, checksums, sketches = fingerprints
-        slots = list(range(len(self.ids), len(self.ids) + len(ids)))
+        slots = list(range(len(self.ids), len(self.ids) + len(ids)))  # A list, so that its holders share each int.
         edited = self.slots.keys() & ids
         self.retire(edited)
         self.ids += ids

@@ -38,8 +38,12 @@ def kernel(function: Function) -> Function:
 
 
 def inline(function: Function) -> Function:
-    """A helper that is compiled into the kernels that call it."""
-    return cast(Function, numba.njit(inline="always")(function))
+    """A helper that is compiled into the kernels that call it. It cannot make or return an array.
+
+    In return it counts no references to the arrays that it is given, which can take longer than its work.
+    """
+    options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(Function, numba.njit(forceinline=True, error_model="numpy", **options)(function))
 
 
 @intrinsic  # type: ignore[untyped-decorator]

@@ -51,7 +51,7 @@ def _index_seeds(b: Array) -> tuple[Array, Array]:
     return heads, chain
 
 
-@kernel
+@inline
 def _match(a: Array, b: Array, heads: Array, chain: Array, partners: Array) -> None:
     end_a = end_b = at = 0  # Where the last match ended, in each text.
     while at <= len(a) - SEED:

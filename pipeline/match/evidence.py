@@ -270,7 +270,7 @@ def _figures(facts: np.record, runs: Array, a: Array, b: Array) -> None:
                 facts.figures_differing += 1
 
 
-@kernel
+@inline
 def _has(text: Array, other: Array, at: int) -> bool:
     """Whether `text` has the token of `other` at `at` between the same neighbours."""
     if not 0 < at < len(other) - 1:

@@ -183,7 +183,7 @@ def _cast(slots: Array, ballots: Array, cast: int) -> int:
     return cast
 
 
-@kernel
+@inline
 def _tally(ballots: Array, votes: Array, least: int, counts: Array) -> int:
     """Moves the slots with enough votes to the front, and returns how many. `votes` is all zeros before and after."""
     for slot in ballots:
@@ -196,7 +196,7 @@ def _tally(ballots: Array, votes: Array, least: int, counts: Array) -> int:
     return signed(kept)
 
 
-@kernel
+@inline
 def _held_by_others(keys: Array, directory: Array, shift: int, held: Array) -> int:
     """Of a slot's keys in the only run, puts those that other slots may hold in `held`, and returns how many."""
     for at in range(len(keys)):
@@ -207,7 +207,7 @@ def _held_by_others(keys: Array, directory: Array, shift: int, held: Array) -> i
     return signed(count)
 
 
-@kernel
+@inline
 def _look_up(keys: Array, entries: Array, directory: Array, runs: Array, spans: Array) -> None:
     """Fills in, for each run and key, its first entry and the entry after its last."""
     for run in range(len(runs)):

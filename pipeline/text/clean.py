@@ -84,7 +84,7 @@ def _copy_plain(text: Array, start: np.uint64, spelling: Array, out: Array, size
     return signed(at - start)
 
 
-@kernel
+@inline
 def _markup(text: Array, start: int) -> tuple[int, int]:
     """What the markup opened just before `start` shows as (0 for nothing), and where it ends."""
     if _peek(text, start) == BANG and _peek(text, start + 1) == DASH:
@@ -117,7 +117,7 @@ def _markup(text: Array, start: int) -> tuple[int, int]:
     return NEWLINE if name in BLOCKS else 0, end
 
 
-@kernel
+@inline
 def _tag_end(text: Array, at: int) -> tuple[bool, int]:
     """Whether a tag has attributes, and the position after its `>`, or of the `<` or the end that cuts it short."""
     has_attributes = False
@@ -135,7 +135,7 @@ def _tag_end(text: Array, at: int) -> tuple[bool, int]:
     return has_attributes, min(at + 1, len(text)) if _peek(text, at) == CLOSE else min(at, len(text))
 
 
-@kernel
+@inline
 def _opens_with_attribute(text: Array, at: int) -> bool:
     while 0 < _peek(text, at) <= SPACE or _peek(text, at) == COLON or _peek(text, at) == DASH:
         at += 1
@@ -167,7 +167,7 @@ def _entity(text: Array, start: int, entities: Array, points: Array) -> tuple[in
     return point, at + 1 if _peek(text, at) == SEMICOLON else at
 
 
-@kernel
+@inline
 def _name(text: Array, start: int, case_bit: int) -> tuple[int, int]:
     """The first ASCII letters and digits from `start` as one number, and where all of them end."""
     name, at = 0, start

@@ -94,7 +94,7 @@ def _mark_repeats(tokens: Array, offsets: Array, roles: Array) -> None:
                 at += 1
 
 
-@kernel
+@inline
 def _next_echo(tokens: Array, start: int, at: np.uint64, end: np.uint64, last_seen: Array) -> tuple[int, int]:
     """The next place that may start a repeat, going by its first three tokens and its last, and the place repeated."""
     seconds, thirds, lasts = tokens[1:], tokens[2:], tokens[REPEAT - 2 :]

@@ -75,7 +75,7 @@ def segment(texts: Ragged, trie: Trie, shortest: int) -> Words:
     return Words(starts[:size], lengths[:size], idf_numbers[:size], word_offsets)
 
 
-@kernel
+@inline
 def _find_pairs(size: int, coded: Array, nodes: Array, bases: Array, found: Array, may_go_on: Array) -> bool:
     """For each position, the node of the two characters there, or 0; and whether a third may follow. True if any."""
     seconds, thirds, any_found = coded[1:], coded[2:], np.uint64(0)
@@ -125,7 +125,7 @@ def _places_of(flags: Array) -> Array:
     return places[:count]
 
 
-@kernel
+@inline
 def _choose_steps(
     size: int, coded: Array, found: Array, longest: Array, long_words: Array, weights: Array, alone: Array,
     scores: Array, steps: Array,
@@ -149,7 +149,7 @@ def _choose_steps(
         scores[at] = next_score
 
 
-@kernel
+@inline
 def _walk(
     size: int,
     coded: Array,

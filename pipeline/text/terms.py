@@ -61,7 +61,7 @@ def simhashes(hashes: Array, idfs: Array, offsets: Array) -> Array:
     return results
 
 
-@kernel
+@inline
 def _votes_for(hashes: Array, mask: np.uint32, votes: Array) -> int:
     ayes = np.uint32(0)
     for term in range(len(votes)):

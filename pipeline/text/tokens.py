@@ -97,7 +97,7 @@ def _tokenize(
     return tokens[:size], token_offsets
 
 
-@kernel
+@inline
 def _copy_syllables(
     points: Array, at: np.uint64, end: np.uint64, classes: Array, variants: Array, tokens: Array, size: np.uint64
 ) -> tuple[int, int]:

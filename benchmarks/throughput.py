@@ -19,6 +19,7 @@ from pipeline.match.measures import measure
 from pipeline.match.texts import Texts
 from pipeline.match.verdict import Pairs, judge
 from pipeline.settings import Settings
+from pipeline.text.clean import clean
 from pipeline.text.fingerprint import fingerprint
 from pipeline.text.lexicon import load_lexicon
 from tests import stories
@@ -56,7 +57,7 @@ def threads(lab: Lab) -> Iterator[str]:
     pages = batches_by_size(
         (article.content for article in articles.values()), lambda text: len(text.encode()), PAGE_BYTES
     )
-    work = [partial(fingerprint, page, {}, load_lexicon()) for page in pages]
+    work = [lambda page=page: fingerprint(clean(page), {}, load_lexicon()) for page in pages]
     work += [partial(check, links[start : start + 200]) for start in range(0, len(links), 200)]
 
     def compute(count: int) -> float:

@@ -1,7 +1,6 @@
 """Finds and fetches what has changed in the source. The server does most of the work, and no kernel is needed."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from sys import getsizeof
 from typing import Any, NamedTuple
 
 from pipeline.db.pages import Page
@@ -71,7 +70,7 @@ def _fetched_ahead(pool: Pool, job: Job, looks: Iterable[Look]) -> Iterator[Look
         if sum(held.copy().values()) > BYTES_AHEAD:
             return look
         changes = fetch_changes(job, look)
-        held[id(changes)] = sum(getsizeof(article.content) for page in changes.pages for article in page.articles)
+        held[id(changes)] = sum(page.size for page in changes.pages)
         return changes
 
     for found in pool.map(fetch, looks):

@@ -1,50 +1,59 @@
-"""The texts of a parcel of pairs, from memory if the pass has just read them, or else from MySQL."""
+"""Articles with their bodies cleaned: a page of them, or those of a parcel of pairs."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from pipeline.arrays import Array, Ragged
-from pipeline.article import Article
-from pipeline.batching import batches_by_size
+from pipeline.article import Status
+from pipeline.dates import microseconds
 from pipeline.db.pages import Page
 from pipeline.db.pool import borrow
-from pipeline.db.source import PAGE_BYTES
 from pipeline.job import Job
 from pipeline.match.checks import Parcel
 from pipeline.text.clean import clean
 
+CleanRow = tuple[Array, str, int | None]  # A body, a title and a date.
+
+
+class CleanPage(NamedTuple):
+    bodies: Ragged
+    titles: Sequence[str]
+    published: Sequence[int | None]  # In microseconds.
+    faults: dict[int, Status]
+    bad_dates: int
+
+    @classmethod
+    def of(cls, page: Page) -> "CleanPage":
+        (contents, faults), (moments, bad_dates) = page.contents(), page.dates()
+        return cls(clean(contents), page.titles(), list(map(microseconds, moments)), faults, bad_dates)
+
+    def rows(self) -> list[CleanRow]:
+        return list(zip(self.bodies.compact_rows(), self.titles, self.published, strict=True))
+
 
 class Fetched(NamedTuple):
-    cleaned: Ragged
-    headers: list[Article]  # The titles and dates. Markup may be large, so none is kept.
-    firsts: Array  # The parcel's pairs, as rows of those two.
+    bodies: Ragged
+    titles: Sequence[str]
+    published: Sequence[int | None]
+    firsts: Array  # The parcel's pairs, as rows of those three.
     seconds: Array
     stale: list[Any]
 
 
 def fetch_texts(job: Job, parcel: Parcel) -> Fetched:
-    """The articles as they now stand."""
-    bodies, headers = [clean([""])], [Article("")]  # Row 0 stands in for any article that has just been deleted.
-
-    def take(articles: list[Article]) -> None:
-        bodies.append(clean([content for content, _, _ in articles]))
-        headers.extend(Article("", title, published_at) for _, title, published_at in articles)
-
+    """The articles as they now stand: from memory if the pass has just read them, or else from MySQL."""
     recent = job.recent.find(parcel.ids)
-    rows_by_id = {key: row for row, key in enumerate(recent, 1)}
-    for articles in batches_by_size(recent.values(), lambda article: len(article.content), PAGE_BYTES):
-        take(articles)
-    expected = {key: checksum for key, checksum in zip(parcel.ids, parcel.checksums, strict=True) if key not in recent}
+    expected = {key: total for key, total, row in zip(parcel.ids, parcel.checksums, recent, strict=True) if not row}
+    read: dict[Any, CleanRow] = {}
     found: dict[Any, int] = {}
     for page in pages_of(job, list(expected)):
-        rows_by_id.update({key: row for row, key in enumerate(page.ids, len(headers))})
-        take(page.articles)
+        read.update(zip(page.ids, CleanPage.of(page).rows(), strict=True))
         found.update(zip(page.ids, page.checksums, strict=True))
-    rows = np.array([rows_by_id.get(key, 0) for key in parcel.ids])
+    deleted = Ragged.from_strings([]).values, "", None
+    rows = [row or read.get(key, deleted) for key, row in zip(parcel.ids, recent, strict=True)]
+    bodies, titles, published = zip(*rows, strict=True)
     stale = [key for key in expected.keys() | found.keys() if expected.get(key) != found.get(key)]
-    return Fetched(Ragged.join(bodies), headers, rows[parcel.firsts], rows[parcel.seconds], stale)
+    return Fetched(Ragged.from_rows(bodies), titles, published, parcel.firsts, parcel.seconds, stale)
 
 
 def pages_of(job: Job, ids: Sequence[Any]) -> Iterator[Page]:

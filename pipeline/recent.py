@@ -2,9 +2,10 @@
 
 import threading
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from pipeline.article import Article
+if TYPE_CHECKING:
+    from pipeline.fetched import CleanPage, CleanRow
 
 MOST_CHARACTERS = 80_000_000
 MOST_ROWS = 300_000
@@ -13,7 +14,7 @@ MOST_ROWS = 300_000
 class RecentArticles:
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._articles: dict[Any, Article] = {}
+        self._rows: dict[Any, CleanRow] = {}
         self._offered = 0
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -21,22 +22,24 @@ class RecentArticles:
         return RecentArticles, ()
 
     def __len__(self) -> int:
-        return len(self._articles)
+        return len(self._rows)
 
-    def keep(self, ids: Sequence[Any], articles: Sequence[Article]) -> None:
-        size = sum(len(article.content) + 200 for article in articles)
+    def keep(self, ids: Sequence[Any], page: "CleanPage") -> None:
         with self._lock:
-            self._offered += size
-            if self._offered <= MOST_CHARACTERS:
-                self._articles.update(zip(ids, articles, strict=True))
-            elif self._offered > 4 * MOST_CHARACTERS:  # They would save little, and a large pass needs the memory.
-                self._articles.clear()
+            self._offered += len(page.bodies.values) + 200 * len(ids)
+            if self._offered > 4 * MOST_CHARACTERS:  # They would save little, and a large pass needs the memory.
+                self._rows.clear()
+            if self._offered > MOST_CHARACTERS:
+                return
+        rows = page.rows()
+        with self._lock:
+            self._rows.update(zip(ids, rows, strict=True))
 
     def expect(self, rows: int) -> None:
         """Memory once used is seldom given back, so a pass that is known to be large keeps none from the start."""
         if rows > MOST_ROWS:
             self._offered = MOST_CHARACTERS
 
-    def find(self, ids: Iterable[Any]) -> dict[Any, Article]:
+    def find(self, ids: Iterable[Any]) -> "list[CleanRow | None]":
         with self._lock:
-            return {key: self._articles[key] for key in ids if key in self._articles}
+            return list(map(self._rows.get, ids))

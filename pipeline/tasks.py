@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 
 from pipeline.article import Fingerprints
 from pipeline.changes import Changes, Look, fetch_changes
-from pipeline.dates import microseconds
-from pipeline.fetched import Fetched, pages_of
+from pipeline.fetched import CleanPage, Fetched, pages_of
 from pipeline.job import Job
 from pipeline.match.checks import Findings
 from pipeline.match.measures import measure
@@ -29,17 +28,18 @@ def scan_range(job: Job, found: Look | Changes) -> Scan:
     changes = fetch_changes(job, found) if isinstance(found, Look) else found
     parts, bad_dates = [], 0
     for page in chain(changes.pages, pages_of(job, changes.unread)):
-        job.recent.keep(page.ids, page.articles)
-        contents = [article.content for article in page.articles]
-        statuses, simhashes, sketches = fingerprint(contents, page.faults, _lexicon(job))
-        published = [microseconds(article.published_at) for article in page.articles]
-        parts.append(Fingerprints(page.ids, page.sort_keys, statuses, simhashes, published, page.checksums, sketches))
-        bad_dates += page.bad_dates
+        cleaned = CleanPage.of(page)
+        job.recent.keep(page.ids, cleaned)
+        statuses, simhashes, sketches = fingerprint(cleaned.bodies, cleaned.faults, _lexicon(job))
+        parts.append(
+            Fingerprints(page.ids, page.sort_keys, statuses, simhashes, cleaned.published, page.checksums, sketches)
+        )
+        bad_dates += cleaned.bad_dates
     return Scan(changes.rows_seen, Fingerprints.join(parts), changes.deleted, bad_dates)
 
 
 def judge_pairs(job: Job, fetched: Fetched) -> Findings:
-    texts = Texts.from_cleaned(fetched.cleaned, fetched.headers)
+    texts = Texts.from_cleaned(fetched.bodies, fetched.titles, fetched.published)
     pairs = Pairs(texts, fetched.firsts, fetched.seconds, thorough=False)
     kinds, scores = judge(pairs, job.recipe.threshold)
     turned = (kinds == EXCERPT) & (pairs.facts.shorter == fetched.seconds)
@@ -48,7 +48,7 @@ def judge_pairs(job: Job, fetched: Fetched) -> Findings:
 
 
 def measure_pairs(job: Job, fetched: Fetched) -> Findings:
-    measures = measure(fetched.cleaned, fetched.firsts, fetched.seconds, _lexicon(job), job.recipe.keywords)
+    measures = measure(fetched.bodies, fetched.firsts, fetched.seconds, _lexicon(job), job.recipe.keywords)
     return Findings(measures, fetched.stale)
 
 

@@ -1,44 +1,50 @@
 """Source rows, a page at a time and column by column, which keeps Python's work on each row small."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from datetime import datetime
+from typing import Any
 
 from pipeline.article import Article, Status
 from pipeline.dates import parse_date
 from pipeline.db.columns import Column, Columns
 
 
-class Page(NamedTuple):
-    ids: list[Any]
-    sort_keys: Sequence[Any]  # These order the ids as their collation does.
-    checksums: list[int]
-    articles: list[Article]
-    faults: dict[int, Status]  # By place in the page, for the bodies that cannot be compared.
-    bad_dates: int
+class Page:
+    """Text stays as bytes until it is asked for, so that it is decoded by the thread that is about to use it."""
 
-    @classmethod
-    def decode(cls, rows: Sequence[Sequence[Any]], columns: Columns, encoding: str) -> "Page":
+    def __init__(self, rows: Sequence[Sequence[bytes]], columns: Columns, encoding: str) -> None:
         """A row is the bytes of an id, a checksum, a body, a title, a date, a too-large flag and a text id's weight."""
-
-        def texts(values: Sequence[bytes], column: Column | None, errors: str = "replace") -> list[str]:
-            codec = (column and column.hides_encoding and encoding) or "utf-8"
-            return [value.decode(codec, errors) for value in values]
-
-        keys, checksums, bodies, titles, dates, too_large, *weights = zip(*rows, strict=True)
-        ids: list[Any] = list(keys)
+        keys, checksums, self._bodies, self._titles, self._dates, self._too_large, *weights = zip(*rows, strict=True)
+        self._columns, self._encoding = columns, encoding
+        self.ids: list[Any] = list(keys)
         if not columns.id.is_bytes:
-            ids = list(map(int if columns.id.is_integer else bytes.decode, keys))
-        contents, written = texts(bodies, columns.content), [date.strip() for date in texts(dates, columns.date)]
-        moments = [parse_date(date) if date else None for date in written]
+            self.ids = list(map(int if columns.id.is_integer else bytes.decode, keys))
+        self.sort_keys = weights[0] if weights else self.ids  # These order the ids as their collation does.
+        self.checksums = list(map(int, checksums))
+        self.size = sum(map(len, self._bodies))
+
+    def articles(self) -> list[Article]:
+        return list(map(Article, self.contents()[0], self.titles(), self.dates()[0]))
+
+    def contents(self) -> tuple[list[str], dict[int, Status]]:
+        """The bodies, and by place in the page, the statuses of those that cannot be compared."""
+        contents = self._decode(self._bodies, self._columns.content)
+        faults = {place: fault for place, fault in enumerate(map(_fault, contents)) if fault}
+        return contents, faults | {place: Status.TOO_LARGE for place in faults if int(self._too_large[place])}
+
+    def titles(self) -> list[str]:
         # A title that its column cut short may end in part of a character.
-        articles = list(map(Article, contents, texts(titles, columns.title, "ignore"), moments))
-        faults = {
-            place: Status.TOO_LARGE if int(too_large[place]) else fault
-            for place, fault in enumerate(map(_fault, contents))
-            if fault
-        }
-        bad_dates = moments.count(None) - written.count("")
-        return cls(ids, weights[0] if weights else ids, list(map(int, checksums)), articles, faults, bad_dates)
+        return self._decode(self._titles, self._columns.title, "ignore")
+
+    def dates(self) -> tuple[list[datetime | None], int]:
+        """The dates, and how many were given but are of no use."""
+        written = [date.strip() for date in self._decode(self._dates, self._columns.date)]
+        moments = [parse_date(date) if date else None for date in written]
+        return moments, moments.count(None) - written.count("")
+
+    def _decode(self, values: Sequence[bytes], column: Column | None, errors: str = "replace") -> list[str]:
+        codec = (column and column.hides_encoding and self._encoding) or "utf-8"
+        return [value.decode(codec, errors) for value in values]
 
 
 def _fault(content: str) -> Status | None:

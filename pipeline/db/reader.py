@@ -113,7 +113,7 @@ class Reader:
 
     def _rows_with(self, typed_id: str) -> list[SourceRow]:
         pages = self.source.pages_of(self.connection, [self.source.parse_id(typed_id)])
-        return [row for page in pages for row in map(SourceRow, page.ids, page.checksums, page.articles)]
+        return [row for page in pages for row in map(SourceRow, page.ids, page.checksums, page.articles())]
 
     def _with_headings(self, sql: str, *arguments: Any) -> Iterator[Row]:
         """Adds a date and a title to rows that begin with an id."""

@@ -81,7 +81,7 @@ class Source:
 
     def articles(self, connection: Connection, ids: Sequence[Any]) -> dict[Any, Article]:
         pages = self.pages_of(connection, ids)
-        return {key: article for page in pages for key, article in zip(page.ids, page.articles, strict=True)}
+        return {key: article for page in pages for key, article in zip(page.ids, page.articles(), strict=True)}
 
     def parse_id(self, text: str) -> Any:
         """An id as a user types it: a binary one in hexadecimal."""
@@ -124,7 +124,7 @@ class Source:
         return f"IFNULL(LENGTH({quote(self.columns.content.name)}), 0) > {MOST_BYTES}"
 
     def _selected(self, body: str) -> list[str]:
-        """What `Page.decode` takes."""
+        """What a `Page` takes."""
         key, _, title, date = self.columns
         return [
             quote(key.name),
@@ -138,7 +138,7 @@ class Source:
 
     def _pages(self, rows: Iterable[Row]) -> Iterator[Page]:
         for some in batches_by_size(rows, lambda row: len(row[2]), PAGE_BYTES):
-            yield Page.decode(some, self.columns, self.encoding)
+            yield Page(some, self.columns, self.encoding)
 
 
 def id_text(key: Any) -> str:

@@ -25,13 +25,13 @@ class Texts(NamedTuple):
 
     @classmethod
     def prepare(cls, articles: Sequence[Article]) -> "Texts":
-        return cls.from_cleaned(clean([article.content for article in articles]), articles)
+        bodies, titles = clean([article.content for article in articles]), [article.title for article in articles]
+        return cls.from_cleaned(bodies, titles, [microseconds(article.published_at) for article in articles])
 
     @classmethod
-    def from_cleaned(cls, cleaned: Ragged, headers: Sequence[Article]) -> "Texts":
+    def from_cleaned(cls, cleaned: Ragged, titles: Sequence[str], published: Sequence[int | None]) -> "Texts":
         tokens = tokenize(cleaned)
-        days = np.array([microseconds(article.published_at) for article in headers], np.float64) / DAY
-        return cls(cleaned, tokens, token_roles(tokens), *_title_tokens([article.title for article in headers]), days)
+        return cls(cleaned, tokens, token_roles(tokens), *_title_tokens(titles), np.array(published, np.float64) / DAY)
 
 
 def _title_tokens(titles: Sequence[str]) -> tuple[Ragged, Array]:

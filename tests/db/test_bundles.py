@@ -13,9 +13,9 @@ BODIES = [story(1), None, "", "|,'\\%s\0\n", story(2, 30_000), " ", story(3), No
 
 def by_id(pages):
     return {
-        key: (page.checksums[at], page.sort_keys[at], page.articles[at], page.faults.get(at))
+        key: (page.checksums[at], page.sort_keys[at], article, page.contents()[1].get(at))
         for page in pages
-        for at, key in enumerate(page.ids)
+        for at, (key, article) in enumerate(zip(page.ids, page.articles(), strict=True))
     }
 
 

@@ -1,10 +1,18 @@
-"""Many rows as one, joined by the server. pymysql spends longer on each row and field than on all their bytes."""
+"""Many rows as one, with a string for each column.
+
+pymysql, when it reads, and MySQL, when it parses, spend longer on each row and field than on all their bytes.
+"""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate
 from typing import Any
 
-from pipeline.db.connection import Connection, Row
+from pipeline.db.connection import STATEMENT_CHARACTERS, Connection, Row, overwriting
+
+MOST_PLACES = 1000
+_DIGITS = "(" + " UNION ALL ".join(f"SELECT {digit} digit" for digit in range(10)) + ")"
+_PLACES = f"SELECT a.digit * 100 + b.digit * 10 + c.digit place FROM {_DIGITS} a, {_DIGITS} b, {_DIGITS} c ORDER BY 1"
 
 
 def select_bundled(connection: Connection, values: Sequence[str], source: str, arguments: list[Any]) -> list[Row]:
@@ -17,3 +25,39 @@ def select_bundled(connection: Connection, values: Sequence[str], source: str, a
     with connection.stream(f"SELECT {joined} {source}", *arguments, decode=False) as rows:
         [columns] = rows.fetchall()
     return list(zip(*((column or b"").split(boundary.encode())[:-1] for column in columns), strict=False))
+
+
+def insert_bundled(
+    connection: Connection, table: str, columns: Mapping[str, Sequence[Any]], update: Iterable[str] = ()
+) -> None:
+    """Like `Connection.insert`, for columns of text, of bytes, or of numbers and `None`.
+
+    It leaves gaps in an AUTO_INCREMENT column.
+    """
+
+    def insert(start: int, end: int) -> None:
+        values = ", ".join(_value_at_place(column[start:end]) for column in columns.values())
+        if len(values) > STATEMENT_CHARACTERS and (middle := (start + end) // 2) > start:
+            insert(start, middle)
+            insert(middle, end)
+        else:
+            rows = f"SELECT {values} FROM ({_PLACES} LIMIT {end - start}) places"
+            connection.rows(f"INSERT INTO {table} ({', '.join(columns)}) {rows} {overwriting(update)}")
+
+    count = len(next(iter(columns.values())))
+    for start in range(0, count, MOST_PLACES):
+        insert(start, min(start + MOST_PLACES, count))
+
+
+def _value_at_place(values: Sequence[Any]) -> str:
+    """SQL for `values[place]`."""
+    if isinstance(values[0], str):
+        return f"CONVERT({_value_at_place(list(map(str.encode, values)))} USING utf8mb4)"
+    if isinstance(values[0], bytes):
+        lengths = list(map(len, values))
+        starts = list(accumulate(lengths, initial=1))
+        return f"SUBSTRING(X'{b''.join(values).hex()}', {_value_at_place(starts)}, {_value_at_place(lengths)})"
+    numbers = tuple(map(str, values))
+    width = max(map(len, numbers))
+    cell = f"SUBSTRING(_binary '{f'%{width}s' * len(numbers) % numbers}', place * {width} + 1, {width})"
+    return f"NULLIF({cell}, '{None!s:>{width}}')" if None in values else cell

@@ -4,7 +4,6 @@ import ssl
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
-from types import NoneType
 from typing import Any
 
 import pymysql
@@ -78,11 +77,8 @@ class Connection:
     def insert(self, table: str, columns: Mapping[str, Sequence[Any]], update: Iterable[str] = ()) -> None:
         """Inserts rows, given by column. Where a key is already there, the columns in `update` are overwritten."""
         head = f"INSERT INTO {table} ({', '.join(map(quote, columns))}) VALUES (" % ()
-        updates = ", ".join(f"{name} = VALUES({name})" % () for name in map(quote, update))
-        tail = f") ON DUPLICATE KEY UPDATE {updates}" if updates else ")"
-        # Spelling the values a column at a time takes a quarter of the time that `executemany` does.
-        forms, values = zip(*map(self._spell, columns.values()), strict=True)
-        lines = map(",".join(forms).__mod__, zip(*values, strict=True))
+        tail = f") {overwriting(update)}" % ()
+        lines = (",".join(map(self._spell, row)) for row in zip(*columns.values(), strict=True))
         with self._explaining(), self._raw.cursor() as cursor:
             for some in batches_by_size(lines, len, STATEMENT_CHARACTERS):
                 cursor.execute(f"{head}{'),('.join(some)}{tail}")
@@ -127,18 +123,9 @@ class Connection:
         except DatabaseError:
             return False
 
-    def _spell(self, values: Sequence[Any]) -> tuple[str, Iterable[Any]]:
-        """A %-format, and what it takes to give each value as a literal."""
-        kinds = set(map(type, values))
-        if kinds <= {int, bool, NoneType}:
-            return "%s", ["NULL" if value is None else value for value in values] if NoneType in kinds else values
-        if kinds == {float}:  # With no exponent, the server would read each as a decimal first.
-            return "%.16e", values
-        if kinds == {bytes}:
-            return "X'%s'", map(bytes.hex, values)
-        if kinds <= {str, NoneType}:  # Escaping Chinese text takes eight times as long as sending it in hexadecimal.
-            return "%s", ("NULL" if value is None else f"_utf8mb4 X'{value.encode().hex()}'" for value in values)
-        return "%s", map(self._raw.escape, values)
+    def _spell(self, value: Any) -> str:
+        """Escaping Chinese text takes eight times as long as sending it in hexadecimal."""
+        return f"_utf8mb4 X'{value.encode().hex()}'" if isinstance(value, str) else self._raw.escape(value)
 
     def _open(self, *, tls: bool) -> "pymysql.Connection[Any]":
         database = self.database
@@ -169,6 +156,12 @@ class Connection:
 def quote(*names: str) -> str:
     """A dotted name for a statement that `Connection` will run."""
     return ".".join("`" + name.replace("`", "``").replace("%", "%%") + "`" for name in names)
+
+
+def overwriting(columns: Iterable[str]) -> str:
+    """The end of an INSERT that overwrites these columns of a row whose key is already there."""
+    updates = ", ".join(f"{name} = VALUES({name})" for name in map(quote, columns))
+    return updates and f"ON DUPLICATE KEY UPDATE {updates}"
 
 
 @cache

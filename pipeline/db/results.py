@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from pipeline.article import Fingerprints, Status
+from pipeline.db.bundles import insert_bundled
 from pipeline.db.columns import Column
 from pipeline.db.connection import Connection, Row
 from pipeline.db.schema import Tables
@@ -61,9 +62,9 @@ class Results:
             "sketch": fingerprints.sketches,
         }
         values = {"original_id": fingerprints.ids, **columns}
-        if set(fingerprints.statuses) == {Status.OK}:  # The default, which the server need not parse for each row.
+        if set(fingerprints.statuses) == {Status.OK}:  # The default, which the server need not work out for each row.
             del values["status"]
-        self._connection.insert(self._tables["articles"], values, update=columns)
+        insert_bundled(self._connection, self._tables["articles"], values, update=columns)
 
     def regroup(self, outcome: Outcome, generation: int) -> None:
         """The last transaction begins with this, adds the links, and ends with `settle`."""
@@ -81,11 +82,11 @@ class Results:
         connection.rows_for(
             f"DELETE FROM {articles} WHERE article_id IN %s AND generation < %s", outcome.deleted, generation
         )
-        connection.insert(articles, outcome.originals, update=["original_id"])
-        connection.insert(sizes, outcome.sizes)
+        insert_bundled(connection, articles, outcome.originals, update=["original_id"])
+        insert_bundled(connection, sizes, outcome.sizes)
 
     def add_links(self, columns: Mapping[str, Sequence[Any]]) -> None:
-        self._connection.insert(self._tables["links"], columns)
+        insert_bundled(self._connection, self._tables["links"], columns)
 
     def settle(self, stale: Sequence[Any], counts: dict[str, int], generation: int) -> None:
         """The next pass will read the `stale` ids again."""

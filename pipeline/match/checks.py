@@ -14,7 +14,7 @@ UNKNOWN = -1
 # The sizes of parcels, in keys. A sketch has one for every eight tokens.
 JUDGED_KEYS, MEASURED_KEYS = 100_000, 40_000
 LINK = np.dtype(
-    [("copy", int), ("original", int), ("kind", np.int8), ("score", float), ("coverage", float), ("marked", bool)]
+    [("copy", int), ("original", int), ("kind", np.int8), ("score", float), ("coverage", float), ("marked", np.int8)]
 )
 
 

@@ -1,7 +1,10 @@
-"""Reading a range as one bundle must give what reading it row by row does."""
+"""Reading or writing rows as one bundle must give what doing it row by row does."""
+
+import random
 
 import pytest
 
+from pipeline.db.bundles import insert_bundled
 from pipeline.db.connection import Connection
 from pipeline.db.ranges import Range
 from pipeline.db.source import Source
@@ -54,3 +57,25 @@ def test_a_range_too_heavy_for_one_bundle_or_packet(crawl, size):
     assert crawl.run().articles_read == 50
     assert crawl.copies() == {number + 40: number for number in range(10)}
     assert crawl.run().articles_read == 0
+
+
+@pytest.mark.parametrize("count", [0, 1, 1000, 2345])
+@pytest.mark.parametrize("charset", ["utf8mb4", "gbk", "utf16"])
+def test_rows_inserted_as_a_bundle_come_back_unchanged(bare, count, charset):
+    chance = random.Random(count)
+    choices = {
+        "large BIGINT UNSIGNED": [0, 2**64 - 1, 2**63 + 1, None],
+        "small BIGINT": [-(2**63), -1, 0, 2**63 - 1],
+        "digit INT": [7, None],
+        "share DOUBLE": [0.0, 1.0, 0.1 + 0.2, -1 / 3, 1e-300, 1.5e17],
+        f"words VARCHAR(20) CHARACTER SET {charset}": ["", " ", "None", "新闻", "'\\%s\0", "007"],
+        "octets MEDIUMBLOB": [b"", b"\0", b"'\\% ", chance.randbytes(5000)],
+    }
+    bare.sql(f"CREATE TABLE things (id INT PRIMARY KEY, {', '.join(choices)})")
+    with Connection(bare.database) as connection:
+        for _ in range(2):
+            values = {column.split()[0]: chance.choices(some, k=count) for column, some in choices.items()}
+            insert_bundled(connection, "things", {"id": range(count), **values}, update=values)
+            assert bare.sql("SELECT * FROM things ORDER BY id") == list(
+                zip(range(count), *values.values(), strict=True)
+            )

@@ -3,13 +3,16 @@
 pymysql, when it reads, and MySQL, when it parses, spend longer on each row and field than on all their bytes.
 """
 
+import mmap
+import re
 import secrets
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any
 
 from pipeline.db.connection import STATEMENT_CHARACTERS, Connection, Row, overwriting
 
+MAPPED_BYTES = 500_000  # A column this large gets a mapping of its own.
 MOST_PLACES = 1000
 _DIGITS = "(" + " UNION ALL ".join(f"SELECT {digit} digit" for digit in range(10)) + ")"
 _PLACES = f"SELECT a.digit * 100 + b.digit * 10 + c.digit place FROM {_DIGITS} a, {_DIGITS} b, {_DIGITS} c ORDER BY 1"
@@ -24,7 +27,17 @@ def select_bundled(connection: Connection, values: Sequence[str], source: str, a
     joined = ", ".join(f"GROUP_CONCAT({value}, '{boundary}' SEPARATOR '')" for value in values)
     with connection.stream(f"SELECT {joined} {source}", *arguments, decode=False) as rows:
         [columns] = rows.fetchall()
-    return list(zip(*((column or b"").split(boundary.encode())[:-1] for column in columns), strict=False))
+    return list(zip(*(_cells(column or b"", boundary.encode()) for column in columns), strict=False))
+
+
+def _cells(column: bytes, boundary: bytes) -> Sequence[bytes | memoryview]:
+    if len(column) < MAPPED_BYTES:
+        return column.split(boundary)[:-1]
+    # Freed in the usual way, the memory of a thread that reads ahead would be of no use to the other threads.
+    copy = memoryview(mmap.mmap(-1, len(column), access=mmap.ACCESS_COPY))
+    copy[:] = column
+    ends = [found.end() for found in re.finditer(re.escape(boundary), column)]
+    return [copy[start : end - len(boundary)] for start, end in pairwise([0, *ends])]
 
 
 def insert_bundled(
@@ -60,4 +73,4 @@ def _value_at_place(values: Sequence[Any]) -> str:
     numbers = tuple(map(str, values))
     width = max(map(len, numbers))
     cell = f"SUBSTRING(_binary '{f'%{width}s' * len(numbers) % numbers}', place * {width} + 1, {width})"
-    return f"NULLIF({cell}, '{None!s:>{width}}')" if None in values else cell
+    return f"NULLIF({cell}, '{'None':>{width}}')" if "None" in cell else cell

@@ -62,7 +62,7 @@ class Source:
         body, (source, arguments) = _text(self.columns.content), self.keyed.within(span)
         sizes = f"SELECT AVG(size) FROM (SELECT LENGTH({body}) size {source} LIMIT 20) sample"
         [(count, usual_size)] = connection.rows(f"SELECT COUNT(*), ({sizes}) {source}", *arguments, *arguments)
-        # The server would copy each body to put '' in the place of a NULL or a huge one, so those rows are left out.
+        # The server would copy each body to deal with a NULL or a huge one, so those rows are left out.
         fitting = f"{source} AND LENGTH({body}) <= {MOST_BYTES}"
         is_light = count * (usual_size or 0) < 2 * BUNDLE_BYTES  # Or most of the range would be read twice.
         rows = select_bundled(connection, self._selected(body), fitting, arguments) if is_light else []
@@ -73,7 +73,8 @@ class Source:
         return pages, [key for key in self.keyed.ids(connection, span) if key not in bundled]
 
     def pages_of(self, connection: Connection, ids: Sequence[Any]) -> Iterator[Page]:
-        values = self._selected(f"IF({self._is_too_large}, '', IFNULL({_text(self.columns.content)}, ''))")
+        content = self.columns.content
+        values = self._selected(f"IF(LENGTH({quote(content.name)}) > {MOST_BYTES}, NULL, IFNULL({_text(content)}, ''))")
         sql = f"SELECT {', '.join(values)} FROM {self.keyed.table} WHERE {self.keyed.key} IN %s"
         for some in batches(ids, IDS_PER_STATEMENT):
             with connection.stream(sql, some, decode=False) as rows:
@@ -119,10 +120,6 @@ class Source:
         low, high = connection.rows(f"SELECT MIN({self.keyed.key}), MAX({self.keyed.key}) FROM {self.keyed.table}")[0]
         return high is not None and bool(high - low < 100 * rows)
 
-    @property
-    def _is_too_large(self) -> str:
-        return f"IFNULL(LENGTH({quote(self.columns.content.name)}), 0) > {MOST_BYTES}"
-
     def _selected(self, body: str) -> list[str]:
         """What a `Page` takes."""
         key, _, title, date = self.columns
@@ -132,12 +129,11 @@ class Source:
             body,
             f"IFNULL(LEFT({_text(title)}, {MOST_TITLE}), '')" if title else "''",
             f"IFNULL(LEFT({_text(date)}, 100), '')" if date else "''",
-            self._is_too_large,
             *([sort_key(key, quote(key.name))] if key.collation else []),
         ]
 
     def _pages(self, rows: Iterable[Row]) -> Iterator[Page]:
-        for some in batches_by_size(rows, lambda row: len(row[2]), PAGE_BYTES):
+        for some in batches_by_size(rows, lambda row: len(row[2] or b""), PAGE_BYTES):
             yield Page(some, self.columns, self.encoding)
 
 

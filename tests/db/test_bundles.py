@@ -33,7 +33,9 @@ def by_id(pages):
         ("BINARY(4)", "CHARACTER SET binary"),
     ],
 )
-def test_a_bundle_and_its_rest_are_the_rows(bare, key, text, room):
+@pytest.mark.parametrize("mapped_bytes", [1, 500_000])
+def test_a_bundle_and_its_rest_are_the_rows(bare, monkeypatch, key, text, room, mapped_bytes):
+    monkeypatch.setattr("pipeline.db.bundles.MAPPED_BYTES", mapped_bytes)
     bare.sql(f"CREATE TABLE articles (id {key} PRIMARY KEY, title TEXT {text}, content LONGTEXT {text})")
     is_hidden = text.endswith(("latin1", "binary"))
     for number, body in enumerate(BODIES):

@@ -1,5 +1,6 @@
 """What one pass does, and what the next does after a change."""
 
+import gc
 import random
 import subprocess
 import sys
@@ -214,6 +215,22 @@ def test_a_pass_with_nothing_to_do_loads_no_compiler(sample):
     imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()
     assert "pymysql" in imported
     assert "numba" not in imported
+
+
+def test_a_pass_leaves_no_fingerprints_for_the_garbage_collector(crawl):
+    """`run` turns the collector off, so whatever a cycle holds is never freed."""
+    crawl.add((1, A), (2, A))
+    crawl.run()
+    crawl.add(*((number, story(number)) for number in range(3, 500)))
+    gc.collect()
+    gc.set_debug(gc.DEBUG_SAVEALL)
+    try:
+        crawl.run()
+        gc.collect()
+        assert max((len(item) for item in gc.garbage if isinstance(item, list | tuple)), default=0) < 400
+    finally:
+        gc.set_debug(0)
+        gc.garbage.clear()
 
 
 def test_rows_that_come_back_while_their_range_is_read_are_grouped(crawl, monkeypatch):

@@ -6,7 +6,7 @@ pymysql, when it reads, and MySQL, when it parses, spend longer on each row and 
 import mmap
 import re
 import secrets
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -41,25 +41,21 @@ def _cells(column: bytes, boundary: bytes) -> Sequence[bytes | memoryview]:
 
 
 def insert_bundled(
-    connection: Connection, table: str, columns: Mapping[str, Sequence[Any]], update: Iterable[str] = ()
+    connection: Connection, table: str, columns: Mapping[str, Sequence[Any]], update: Collection[str] = ()
 ) -> None:
     """Like `Connection.insert`, for columns of text, of bytes, or of numbers and `None`.
 
     It leaves gaps in an AUTO_INCREMENT column.
     """
-
-    def insert(start: int, end: int) -> None:
-        values = ", ".join(_value_at_place(column[start:end]) for column in columns.values())
-        if len(values) > STATEMENT_CHARACTERS and (middle := (start + end) // 2) > start:
-            insert(start, middle)
-            insert(middle, end)
-        else:
-            rows = f"SELECT {values} FROM ({_PLACES} LIMIT {end - start}) places"
-            connection.rows(f"INSERT INTO {table} ({', '.join(columns)}) {rows} {overwriting(update)}")
-
-    count = len(next(iter(columns.values())))
-    for start in range(0, count, MOST_PLACES):
-        insert(start, min(start + MOST_PLACES, count))
+    start, count, step = 0, len(next(iter(columns.values()))), MOST_PLACES
+    while step := min(step, count - start):
+        values = ", ".join(_value_at_place(column[start : start + step]) for column in columns.values())
+        if len(values) > STATEMENT_CHARACTERS and step > 1:
+            step = (step + 1) // 2
+            continue
+        rows = f"SELECT {values} FROM ({_PLACES} LIMIT {step}) places"
+        connection.rows(f"INSERT INTO {table} ({', '.join(columns)}) {rows} {overwriting(update)}")
+        start += step
 
 
 def _value_at_place(values: Sequence[Any]) -> str:

@@ -53,6 +53,12 @@ def offsets_of(lengths: Sequence[int] | Array) -> Array:
     return offsets
 
 
+def distinct(*arrays: Array) -> Array:
+    """The numbers from 0 up that they hold, in order. `np.unique` would hash them first, which takes far longer."""
+    numbers = np.sort(np.concatenate(arrays))
+    return np.asarray(numbers[np.diff(numbers, prepend=-1) > 0])
+
+
 def extend(array: Array, more: Sequence[Any] | Array) -> None:
     """Appends in place. The allocator remaps a large array instead of copying it, so no view of it may be alive."""
     size = len(array)

@@ -4,10 +4,9 @@ pymysql, when it reads, and MySQL, when it parses, spend longer on each row and 
 """
 
 import mmap
-import re
 import secrets
 from collections.abc import Collection, Mapping, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from typing import Any
 
 from pipeline.db.connection import STATEMENT_CHARACTERS, Connection, Row, overwriting
@@ -36,8 +35,11 @@ def _cells(column: bytes, boundary: bytes) -> Sequence[bytes | memoryview]:
     # Freed in the usual way, the memory of a thread that reads ahead would be of no use to the other threads.
     copy = memoryview(mmap.mmap(-1, len(column), access=mmap.ACCESS_COPY))
     copy[:] = column
-    ends = [found.end() for found in re.finditer(re.escape(boundary), column)]
-    return [copy[start : end - len(boundary)] for start, end in pairwise([0, *ends])]
+    cells, start = [], 0
+    while (end := column.find(boundary, start)) >= 0:
+        cells.append(copy[start:end])
+        start = end + len(boundary)
+    return cells
 
 
 def insert_bundled(

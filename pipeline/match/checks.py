@@ -52,12 +52,14 @@ class Checks:
         places = np.searchsorted(self._pairs, pairs)
         return np.where(self._pairs[places] == pairs, self._kinds[places], UNKNOWN)
 
-    def check(self, laters: Array, earliers: Array) -> None:
+    def check(self, laters: Array, earliers: Array) -> Array:
+        """The verdict on each of some pairs that are still unknown."""
         links = self.judge(laters, earliers)
         known = np.concatenate([self._pairs, pair_numbers(laters, earliers)])
         order = np.argsort(known)
         self._pairs, self._kinds = known[order], np.concatenate([self._kinds, links["kind"]])[order]
         self.links = np.concatenate([self.links, links[links["kind"] != DIFFERENT]])
+        return links["kind"]
 
     def judge(self, laters: Array, earliers: Array) -> Array:
         """A link for each pair, whatever the verdict. The later is the copy, unless the earlier is an excerpt."""

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from pipeline.arrays import Array
+from pipeline.arrays import Array, distinct
 from pipeline.match.catalog import GONE, Catalog
 from pipeline.match.checks import UNKNOWN, Checks, pair_numbers
 from pipeline.match.index import FLOODED, HAMPERED, Candidates
@@ -41,7 +41,7 @@ class Grouping:
         """Settles the slots, and whatever that unsettles in turn."""
         originals = self._catalog.originals
         self.relinked[slots] = True
-        unsettled, retries = np.union1d(slots[originals[slots] != GONE], self._orphans()), 0
+        unsettled, retries = distinct(slots[originals[slots] != GONE], self._orphans()), 0
         rivalled = [slots[:0]]
         while len(unsettled):
             originals[unsettled], self.relinked[unsettled] = unsettled, True
@@ -49,7 +49,7 @@ class Grouping:
             crowd_thinned = (self._crowding[unsettled] * (originals[unsettled] != unsettled)).max() == FLOODED
             unsettled = self._orphans()
             if crowd_thinned and retries < FLOOD_RETRIES:
-                unsettled, retries = np.union1d(unsettled, self._originals_at_least(HAMPERED)), retries + 1
+                unsettled, retries = distinct(unsettled, self._originals_at_least(HAMPERED)), retries + 1
         # The index finds a large group by its original alone, so its members must look for an earlier one themselves.
         members = np.flatnonzero(np.isin(originals, np.concatenate(rivalled), kind="table"))
         if len(members := members[originals[members] != members]):
@@ -65,9 +65,8 @@ class Grouping:
         candidates = self._candidates(slots)
         worth_keeping = could_move(*candidates[:2])
         laters, earliers, alike = (column[worth_keeping] for column in candidates)
-        at_first = originals[laters]
+        at_first, kinds = originals[laters], self._checks.kinds(laters, earliers)
         for attempt in count():
-            kinds = self._checks.kinds(laters, earliers)
             originals[laters] = at_first
             self._join(laters[kinds >= NEAR], earliers[kinds >= NEAR])
             wanted = np.flatnonzero(could_move(laters, earliers) & (kinds == UNKNOWN))
@@ -76,7 +75,7 @@ class Grouping:
             if attempt < GUESSES:
                 wanted = wanted[alike[wanted]]
                 wanted = wanted[np.diff(laters[wanted], prepend=-1) != 0]
-            self._checks.check(laters[wanted], earliers[wanted])
+            kinds[wanted] = self._checks.check(laters[wanted], earliers[wanted])
         self.relinked[laters[originals[laters] != at_first]] = True
         return np.asarray(laters[(originals[laters] == laters) & (originals[earliers] == earliers)])
 

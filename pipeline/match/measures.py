@@ -3,7 +3,7 @@
 import numpy as np
 
 from pipeline import metrics
-from pipeline.arrays import Array, Ragged
+from pipeline.arrays import Array, Ragged, distinct
 from pipeline.jit import kernel
 from pipeline.text.lexicon import Lexicon
 from pipeline.text.tokens import letters
@@ -33,7 +33,7 @@ def measure(cleaned: Ragged, a: Array, b: Array, lexicon: Lexicon, keywords: int
         name: function(vectors_a, vectors_b) for name, function in VECTOR_MEASURES.items() if name != "pearson"
     }
     measures["pearson"] = np.zeros(len(a))
-    for width in np.unique(widths):  # Padding leaves the other measures as they are, but not this one.
+    for width in distinct(widths):  # Padding leaves the other measures as they are, but not this one.
         some = widths == width
         measures["pearson"][some] = metrics.pearson(vectors_a[some, :width], vectors_b[some, :width])
     measures["jaccard"] = metrics.overlap(_common(*word_sets, a, b), word_sets.lengths[a], word_sets.lengths[b])

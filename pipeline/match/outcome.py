@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pipeline.arrays import Array
+from pipeline.arrays import Array, distinct
 from pipeline.article import Status
 from pipeline.match.catalog import GONE, Catalog
 from pipeline.match.checks import Checks, pair_numbers
@@ -32,7 +32,7 @@ def work_out(catalog: Catalog, checks: Checks, marks: Sequence[Mark], parallel_m
     ruled = np.array(sorted(slots[key] for key in named if key in slots), np.int64)
     # Rulings withhold links, so every link that they bear on, or bore on until now, is worked out again.
     changed = [slot for slot in catalog.unsettled if catalog.ids[slot] in named] if named else []
-    formerly = np.setdiff1d(np.concatenate([catalog.originals[ruled], catalog.stored[changed]]), [GONE])
+    formerly = distinct(catalog.originals[ruled], catalog.stored[changed])
     grouping = Grouping(catalog, checks, parallel_map)
     grouping.regroup(np.concatenate([np.array(catalog.unsettled, np.int64), ruled, formerly]))
     if len(ruled):
@@ -42,7 +42,7 @@ def work_out(catalog: Catalog, checks: Checks, marks: Sequence[Mark], parallel_m
 
     present, relinked = shown != GONE, np.flatnonzero(grouping.relinked)
     moved = np.flatnonzero(shown != catalog.stored)
-    resized = np.setdiff1d(np.concatenate([moved, shown[moved], catalog.stored[moved]]), [GONE])
+    resized = distinct(moved, shown[moved], catalog.stored[moved])
     replaces_all = bool(grouping.relinked[present].all())
     sizes = np.bincount(shown[present], minlength=len(shown))
     groups = np.flatnonzero(sizes > 1) if replaces_all else resized[sizes[resized] > 1]
@@ -72,7 +72,7 @@ def _apply_rulings(catalog: Catalog, marks: Sequence[Mark], ruled: Array) -> Arr
     unions, originals = Unions(marks), catalog.originals
     if not marks:
         return originals.copy()
-    involved = np.union1d(ruled, originals[ruled])
+    involved = distinct(ruled, originals[ruled])
     involved = involved[np.argsort(catalog.ranks(involved))].tolist()
     for slot in involved:
         unions.merge(slot, int(originals[slot]))

@@ -303,7 +303,8 @@ def _swaps(facts: np.record, runs: Array, a: Array, b: Array, seen: Array) -> No
                 earlier = np.argmax(swaps[: count + 1] == swaps[count])
                 if earlier < count:
                     facts.swaps_repeated += 1
-                    facts.subject_swapped = max(facts.subject_swapped, places[earlier] < OPENING)
+                    if places[earlier] < OPENING:
+                        facts.subject_swapped = 1
                 count += 1
         end_a, end_b, last_length = start_a + length, start_b + length, length
 

@@ -19,8 +19,7 @@ class Ragged(NamedTuple):
     @classmethod
     def from_strings(cls, strings: Sequence[str]) -> "Ragged":
         """One row of code points for each string."""
-        points = np.array([whole := "".join(strings)]).view(np.uint32)[: len(whole)]
-        return cls(points, offsets_of([len(string) for string in strings]))
+        return cls(code_points("".join(strings)), offsets_of(list(map(len, strings))))
 
     @classmethod
     def from_rows(cls, rows: Sequence[Array]) -> "Ragged":
@@ -45,6 +44,26 @@ class Ragged(NamedTuple):
     @property
     def lengths(self) -> Array:
         return np.diff(self.offsets)
+
+
+class Spans(NamedTuple):
+    """Row `i` is `values[starts[i]:ends[i]]`."""
+
+    values: Array
+    starts: Array
+    ends: Array
+
+    @classmethod
+    def between(cls, values: Array, boundary: Array, count: int) -> "Spans":
+        """The first `count` rows, each of which is followed by the boundary."""
+        ends = np.flatnonzero(values[: len(values) - len(boundary) + 1] == boundary[0])
+        for shift, value in enumerate(boundary):
+            ends = ends[values[ends + shift] == value]
+        return cls(values, np.append(0, ends[: count - 1] + len(boundary)), ends[:count])
+
+
+def code_points(string: str) -> Array:
+    return np.array([string]).view(np.uint32)[: len(string)]
 
 
 def offsets_of(lengths: Sequence[int] | Array) -> Array:

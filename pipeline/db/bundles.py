@@ -1,74 +1,58 @@
-"""Many rows as one, with a string for each column.
+"""Many rows read as one, with a string for each column.
 
-pymysql, when it reads, and MySQL, when it parses, spend longer on each row and field than on all their bytes.
+pymysql spends longer on each row and field than on all their bytes, and so does decoding.
 """
 
-import mmap
 import secrets
-from collections.abc import Collection, Mapping, Sequence
-from itertools import accumulate
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-from pipeline.db.connection import STATEMENT_CHARACTERS, Connection, Row, overwriting
-
-MAPPED_BYTES = 500_000  # A column this large gets a mapping of its own.
-MOST_PLACES = 1000
-_DIGITS = "(" + " UNION ALL ".join(f"SELECT {digit} digit" for digit in range(10)) + ")"
-_PLACES = f"SELECT a.digit * 100 + b.digit * 10 + c.digit place FROM {_DIGITS} a, {_DIGITS} b, {_DIGITS} c ORDER BY 1"
+from pipeline.db.connection import Connection, Row
 
 
-def select_bundled(connection: Connection, values: Sequence[str], source: str, arguments: list[Any]) -> list[Row]:
-    """The values of the rows in `source` as bytes, up to the first row that takes a column past `BUNDLE_BYTES`.
+class Bundle(NamedTuple):
+    columns: Sequence[bytes]  # Each value is followed by the boundary. Anything past the last row is to be ignored.
+    boundary: str
+    rows: int
 
-    No value may be NULL, or the server would skip it in that column alone.
-    """
-    boundary = "|" + secrets.token_hex(12)  # As in a MIME message, it is random, so that no text can hold it.
-    joined = ", ".join(f"GROUP_CONCAT({value}, '{boundary}' SEPARATOR '')" for value in values)
-    with connection.stream(f"SELECT {joined} {source}", *arguments, decode=False) as rows:
-        [columns] = rows.fetchall()
-    return list(zip(*(_cells(column or b"", boundary.encode()) for column in columns), strict=False))
+    @classmethod
+    def of(cls, rows: Sequence[Row]) -> "Bundle":
+        """Of bytes, whole numbers and `None`, which becomes an empty value."""
+        boundary = _new_boundary()
+        columns = ([*map(_as_bytes, values), b""] for values in zip(*rows, strict=True))
+        return cls(list(map(boundary.encode().join, columns)), boundary, len(rows))
 
+    @classmethod
+    def select(cls, connection: Connection, values: Sequence[str], source: str, arguments: list[Any]) -> "Bundle":
+        """The values of the rows in `source`, up to the first row that takes a column past `BUNDLE_BYTES`.
 
-def _cells(column: bytes, boundary: bytes) -> Sequence[bytes | memoryview]:
-    if len(column) < MAPPED_BYTES:
-        return column.split(boundary)[:-1]
-    # Freed in the usual way, the memory of a thread that reads ahead would be of no use to the other threads.
-    copy = memoryview(mmap.mmap(-1, len(column), access=mmap.ACCESS_COPY))
-    copy[:] = column
-    cells, start = [], 0
-    while (end := column.find(boundary, start)) >= 0:
-        cells.append(copy[start:end])
-        start = end + len(boundary)
-    return cells
+        No value may be NULL, or the server would skip it in that column alone.
+        """
+        boundary = _new_boundary()
+        joined = ", ".join(f"GROUP_CONCAT({value}, '{boundary}' SEPARATOR '')" for value in values)
+        with connection.stream(f"SELECT {joined} {source}", *arguments, decode=False) as found:
+            [row] = found.fetchall()
+            columns = [column or b"" for column in row]
+            may_be_shortest = columns if found.warning_count else columns[:1]  # The server warns if it cuts one.
+        return cls(columns, boundary, min(column.count(boundary.encode()) for column in may_be_shortest))
 
+    def cells(self, column: int) -> list[bytes]:
+        return self.columns[column].split(self.boundary.encode(), self.rows)[:-1]
 
-def insert_bundled(
-    connection: Connection, table: str, columns: Mapping[str, Sequence[Any]], update: Collection[str] = ()
-) -> None:
-    """Like `Connection.insert`, for columns of text, of bytes, or of numbers and `None`.
+    def text(self, column: int, codec: str, errors: str) -> str:
+        """A column decoded, with its boundaries."""
+        if codec == "utf-8":  # In other codecs, half a character at the end of a value could swallow the boundary.
+            return str(self.columns[column], codec, errors)
+        return "".join(cell.decode(codec, errors) + self.boundary for cell in self.cells(column))
 
-    It leaves gaps in an AUTO_INCREMENT column.
-    """
-    start, count, step = 0, len(next(iter(columns.values()))), MOST_PLACES
-    while step := min(step, count - start):
-        values = ", ".join(_value_at_place(column[start : start + step]) for column in columns.values())
-        if len(values) > STATEMENT_CHARACTERS and step > 1:
-            step = (step + 1) // 2
-            continue
-        rows = f"SELECT {values} FROM ({_PLACES} LIMIT {step}) places"
-        connection.rows(f"INSERT INTO {table} ({', '.join(columns)}) {rows} {overwriting(update)}")
-        start += step
+    def strings(self, column: int, codec: str, errors: str) -> list[str]:
+        return self.text(column, codec, errors).split(self.boundary, self.rows)[:-1]
 
 
-def _value_at_place(values: Sequence[Any]) -> str:
-    """SQL for `values[place]`."""
-    if isinstance(values[0], str):
-        return f"CONVERT({_value_at_place(list(map(str.encode, values)))} USING utf8mb4)"
-    if isinstance(values[0], bytes):
-        lengths = list(map(len, values))
-        starts = list(accumulate(lengths, initial=1))
-        return f"SUBSTRING(X'{b''.join(values).hex()}', {_value_at_place(starts)}, {_value_at_place(lengths)})"
-    numbers = tuple(map(str, values))
-    width = max(map(len, numbers))
-    cell = f"SUBSTRING(_binary '{f'%{width}s' * len(numbers) % numbers}', place * {width} + 1, {width})"
-    return f"NULLIF({cell}, '{'None':>{width}}')" if "None" in cell else cell
+def _as_bytes(value: bytes | int | None) -> bytes:
+    return b"%d" % value if isinstance(value, int) else value or b""
+
+
+def _new_boundary() -> str:
+    """As in a MIME message, it is random, so that no text can hold it. It opens with a character that few do."""
+    return "^" + secrets.token_urlsafe(8)

@@ -1,7 +1,7 @@
 """A session with MySQL."""
 
 import ssl
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any
@@ -74,14 +74,18 @@ class Connection:
         """Runs a statement whose first argument is a list of ids, a few hundred ids at a time."""
         return [row for some in batches(ids, IDS_PER_STATEMENT) for row in self.rows(sql, some, *arguments)]
 
-    def insert(self, table: str, columns: Mapping[str, Sequence[Any]], update: Iterable[str] = ()) -> None:
+    def insert(self, table: str, columns: Mapping[str, Sequence[Any]], update: Collection[str] = ()) -> None:
         """Inserts rows, given by column. Where a key is already there, the columns in `update` are overwritten."""
-        head = f"INSERT INTO {table} ({', '.join(map(quote, columns))}) VALUES (" % ()
-        tail = f") {overwriting(update)}" % ()
         lines = (",".join(map(self._spell, row)) for row in zip(*columns.values(), strict=True))
+        for some in batches_by_size(lines, len, STATEMENT_CHARACTERS):
+            self.insert_from(table, columns, f"VALUES ({'),('.join(some)})", update)
+
+    def insert_from(self, table: str, columns: Iterable[str], rows: str, update: Iterable[str]) -> None:
+        """The same for `rows`, a VALUES or a SELECT, which is sent as it is."""
+        head = f"INSERT INTO {table} ({', '.join(map(quote, columns))})" % ()
+        updates = ", ".join(f"{name} = VALUES({name})" for name in map(quote, update)) % ()
         with self._explaining(), self._raw.cursor() as cursor:
-            for some in batches_by_size(lines, len, STATEMENT_CHARACTERS):
-                cursor.execute(f"{head}{'),('.join(some)}{tail}")
+            cursor.execute(f"{head} {rows} {updates and 'ON DUPLICATE KEY UPDATE'} {updates}")
 
     def save(self, table: str, row: Mapping[str, Any]) -> None:
         """Inserts one row, or overwrites the one with its key."""
@@ -156,12 +160,6 @@ class Connection:
 def quote(*names: str) -> str:
     """A dotted name for a statement that `Connection` will run."""
     return ".".join("`" + name.replace("`", "``").replace("%", "%%") + "`" for name in names)
-
-
-def overwriting(columns: Iterable[str]) -> str:
-    """The end of an INSERT that overwrites these columns of a row whose key is already there."""
-    updates = ", ".join(f"{name} = VALUES({name})" for name in map(quote, columns))
-    return updates and f"ON DUPLICATE KEY UPDATE {updates}"
 
 
 @cache

@@ -8,10 +8,10 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from pipeline.article import Fingerprints, Status
-from pipeline.db.bundles import insert_bundled
+from pipeline.article import Fingerprints
 from pipeline.db.columns import Column
 from pipeline.db.connection import Connection, Row
+from pipeline.db.inserts import insert_bundled
 from pipeline.db.schema import Tables
 from pipeline.db.source import sort_key
 from pipeline.match.outcome import Outcome
@@ -62,8 +62,6 @@ class Results:
             "sketch": fingerprints.sketches,
         }
         values = {"original_id": fingerprints.ids, **columns}
-        if set(fingerprints.statuses) == {Status.OK}:  # The default, which the server need not work out for each row.
-            del values["status"]
         insert_bundled(self._connection, self._tables["articles"], values, update=columns)
 
     def regroup(self, outcome: Outcome, generation: int) -> None:

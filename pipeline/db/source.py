@@ -6,7 +6,7 @@ from typing import Any
 
 from pipeline.article import MOST_BYTES, MOST_TITLE, Article
 from pipeline.batching import batches, batches_by_size
-from pipeline.db.bundles import select_bundled
+from pipeline.db.bundles import Bundle
 from pipeline.db.columns import (
     Column,
     Columns,
@@ -17,7 +17,7 @@ from pipeline.db.columns import (
     split_name,
 )
 from pipeline.db.connection import BUNDLE_BYTES, IDS_PER_STATEMENT, Connection, Row, quote
-from pipeline.db.pages import Page
+from pipeline.db.pages import BODY, Page
 from pipeline.db.ranges import Keyed, Range
 from pipeline.decoding import codec_name
 from pipeline.errors import DedupError
@@ -65,12 +65,13 @@ class Source:
         # The server would copy each body to deal with a NULL or a huge one, so those rows are left out.
         fitting = f"{source} AND LENGTH({body}) <= {MOST_BYTES}"
         is_light = count * (usual_size or 0) < 2 * BUNDLE_BYTES  # Or most of the range would be read twice.
-        rows = select_bundled(connection, self._selected(body), fitting, arguments) if is_light else []
-        pages = list(self._pages(rows))
-        if len(rows) == count:
+        bundle = Bundle.select(connection, self._selected(body), fitting, arguments) if is_light else None
+        pages = [Page(bundle, self.columns, self.encoding)] if bundle and bundle.rows else []
+        bundled = pages[0].ids if pages else []
+        if len(bundled) == count:
             return pages, []
-        bundled = {key for page in pages for key in page.ids}
-        return pages, [key for key in self.keyed.ids(connection, span) if key not in bundled]
+        taken = set(bundled)
+        return pages, [key for key in self.keyed.ids(connection, span) if key not in taken]
 
     def pages_of(self, connection: Connection, ids: Sequence[Any]) -> Iterator[Page]:
         content = self.columns.content
@@ -133,8 +134,9 @@ class Source:
         ]
 
     def _pages(self, rows: Iterable[Row]) -> Iterator[Page]:
-        for some in batches_by_size(rows, lambda row: len(row[2] or b""), PAGE_BYTES):
-            yield Page(some, self.columns, self.encoding)
+        for some in batches_by_size(rows, lambda row: len(row[BODY] or b""), PAGE_BYTES):
+            too_large = [place for place, row in enumerate(some) if row[BODY] is None]
+            yield Page(Bundle.of(some), self.columns, self.encoding, too_large)
 
 
 def id_text(key: Any) -> str:

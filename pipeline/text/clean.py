@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pipeline.arrays import Array, Ragged
+from pipeline.arrays import Array, Ragged, Spans
 from pipeline.jit import inline, kernel, signed
 from pipeline.text.alphabet import ENTITY_LETTERS, POINT_BITS, load_alphabet
 
@@ -35,19 +35,26 @@ INLINE = _tag_numbers(
 
 def clean(texts: Sequence[str], *, fold: bool = True) -> Ragged:
     """The visible code points of each text, folded unless they are meant for display."""
+    points, offsets = Ragged.from_strings(texts)
+    return clean_spans(Spans(points, offsets[:-1], offsets[1:]), fold=fold)
+
+
+def clean_spans(texts: Spans, *, fold: bool = True) -> Ragged:
     alphabet = load_alphabet()
     spelling = alphabet.folded if fold else alphabet.shown
-    return Ragged(*_clean(*Ragged.from_strings(texts), spelling, alphabet.entity_names, alphabet.entity_points))
+    return Ragged(*_clean(*texts, spelling, alphabet.entity_names, alphabet.entity_points))
 
 
 @kernel
-def _clean(raw: Array, offsets: Array, spelling: Array, entities: Array, points: Array) -> tuple[Array, Array]:
-    """Ragged code points in, ragged code points out."""
+def _clean(
+    raw: Array, starts: Array, ends: Array, spelling: Array, entities: Array, points: Array
+) -> tuple[Array, Array]:
+    """Spans of code points in, ragged code points out."""
     out = np.empty(len(raw) + 100_000, np.uint32)
-    out_offsets = np.zeros(len(offsets), np.int64)
+    out_offsets = np.zeros(len(starts) + 1, np.int64)
     size = 0
-    for row in range(len(offsets) - 1):
-        text = raw[offsets[row] : offsets[row + 1]]
+    for row in range(len(starts)):
+        text = raw[starts[row] : ends[row]]
         if size + 3 * len(text) > len(out):  # A character may be spelt as three.
             out = np.concatenate((out[:size], np.empty(size + 3 * len(text), np.uint32)))
         at = 0

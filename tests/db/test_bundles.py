@@ -4,20 +4,22 @@ import random
 
 import pytest
 
-from pipeline.db.bundles import insert_bundled
 from pipeline.db.connection import Connection
+from pipeline.db.inserts import insert_bundled
 from pipeline.db.ranges import Range
 from pipeline.db.source import Source
+from pipeline.fetched import CleanPage
 from pipeline.settings import Settings
 from tests.crawl import story
 
-BODIES = [story(1), None, "", "|,'\\%s\0\n", story(2, 30_000), " ", story(3), None, story(4)]
+BODIES = [story(1), None, "", "^,'\\%s\0\n", story(2, 30_000), " ", story(3), None, story(4)]
 
 
 def by_id(pages):
     return {
-        key: (page.checksums[at], page.sort_keys[at], article, page.contents()[1].get(at))
+        key: (page.checksums[at], page.sort_keys[at], article, cleaned.bodies.strings()[at], cleaned.faults.get(at))
         for page in pages
+        for cleaned in [CleanPage.of(page)]
         for at, (key, article) in enumerate(zip(page.ids, page.articles(), strict=True))
     }
 
@@ -33,9 +35,7 @@ def by_id(pages):
         ("BINARY(4)", "CHARACTER SET binary"),
     ],
 )
-@pytest.mark.parametrize("mapped_bytes", [1, 500_000])
-def test_a_bundle_and_its_rest_are_the_rows(bare, monkeypatch, key, text, room, mapped_bytes):
-    monkeypatch.setattr("pipeline.db.bundles.MAPPED_BYTES", mapped_bytes)
+def test_a_bundle_and_its_rest_are_the_rows(bare, key, text, room):
     bare.sql(f"CREATE TABLE articles (id {key} PRIMARY KEY, title TEXT {text}, content LONGTEXT {text})")
     is_hidden = text.endswith(("latin1", "binary"))
     for number, body in enumerate(BODIES):

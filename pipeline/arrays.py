@@ -22,17 +22,9 @@ class Ragged(NamedTuple):
         return cls(code_points("".join(strings)), offsets_of(list(map(len, strings))))
 
     @classmethod
-    def from_rows(cls, rows: Sequence[Array]) -> "Ragged":
-        """Of code points, however each row holds them."""
-        return cls(np.concatenate(rows, dtype=np.uint32), offsets_of(list(map(len, rows))))
-
-    def compact_rows(self) -> list[Array]:
-        """Copies of rows of code points, in two bytes each where that is enough."""
-        narrow = self.values.astype(np.uint16)
-        rows = [narrow[start:end] for start, end in pairwise(self.offsets.tolist())]
-        for number in set((self.offsets.searchsorted(np.flatnonzero(self.values > 0xFFFF), "right") - 1).tolist()):
-            rows[number] = self.row(number).copy()
-        return rows
+    def join(cls, parts: Sequence["Ragged"]) -> "Ragged":
+        values, lengths = zip(*((part.values, part.lengths) for part in parts), strict=True)
+        return cls(np.concatenate(values), offsets_of(np.concatenate(lengths)))
 
     def strings(self) -> list[str]:
         whole = str(self.values.data, "utf-32-le")

@@ -18,7 +18,6 @@ from pipeline.db.source import Source
 from pipeline.errors import DedupError, without_passwords
 from pipeline.job import Job, Pass, Progress
 from pipeline.match.rulings import Mark
-from pipeline.recent import RecentArticles
 from pipeline.recipe import Recipe
 from pipeline.settings import Settings
 from pipeline.workers import start_workers
@@ -65,7 +64,7 @@ class Batch:
                         workers.local.executor.submit(import_module, "pipeline.update")
                     state = prepare(connection, tables, source, self._recipe.record(source), rebuild)
                     close_abandoned(connection, tables)
-                    job = Job(self._database, source.salted(state.salt), tables.keyed, self._recipe, RecentArticles())
+                    job = Job(self._database, source.salted(state.salt), tables.keyed, self._recipe)
                     work = Pass(connection, tables, state, job, workers, run, self._progress)
                     self._update(work, plan(connection, job), mark)
                     note_success(connection, tables, next_due_in)

@@ -11,7 +11,6 @@ from pipeline.db.ranges import Keyed, Range
 from pipeline.db.runs import Run
 from pipeline.db.schema import State, Tables
 from pipeline.db.source import Source
-from pipeline.recent import RecentArticles
 from pipeline.recipe import Recipe
 from pipeline.workers import Workers
 
@@ -23,7 +22,6 @@ class Job(NamedTuple):
     source: Source
     stored: Keyed
     recipe: Recipe
-    recent: RecentArticles
 
 
 @dataclass(frozen=True)

@@ -1,45 +1,89 @@
 """Articles that a pass has just read, shared by its threads, so that checking a pair need not read them again."""
 
 import threading
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable
+from typing import Any
 
-if TYPE_CHECKING:
-    from pipeline.fetched import CleanPage, CleanRow
+import numpy as np
+
+from pipeline.arrays import Array, Ragged, offsets_of
+from pipeline.cleaned import Cleaned
+from pipeline.jit import kernel
 
 MOST_CHARACTERS = 80_000_000
 MOST_ROWS = 300_000
+ROW_COST = 200  # In characters, for what is kept beside a body.
+NARROW = np.iinfo(np.uint16).max
+
+# A body's start and length; the body itself, if a character in it needs over two bytes; a title; and a date.
+Kept = tuple[int, int, Array | None, str, int | None]
 
 
 class RecentArticles:
-    def __init__(self) -> None:
+    def __init__(self, expected_rows: int) -> None:
+        """Memory once used is seldom given back, so a pass that is known to be large keeps none from the start."""
         self._lock = threading.Lock()
-        self._rows: dict[Any, CleanRow] = {}
-        self._offered = 0
+        self._offered = MOST_CHARACTERS if expected_rows > MOST_ROWS else 0
+        self._points = np.empty(MOST_CHARACTERS - self._offered, np.uint16)  # It takes memory only as it fills.
+        self._size = 0
+        self._rows: dict[Any, Kept] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A worker on another machine is sent none of them."""
-        return RecentArticles, ()
+        """A worker on another machine is sent none of them, and keeps none."""
+        return RecentArticles, (MOST_ROWS + 1,)
 
     def __len__(self) -> int:
         return len(self._rows)
 
-    def keep(self, ids: Sequence[Any], page: "CleanPage") -> None:
+    def __contains__(self, key: object) -> bool:
+        return key in self._rows
+
+    def keep(self, articles: Cleaned) -> None:
+        ids, bodies, titles, published = articles
         with self._lock:
-            self._offered += len(page.bodies.values) + 200 * len(ids)
+            self._offered += len(bodies.values) + ROW_COST * len(ids)
             if self._offered > 4 * MOST_CHARACTERS:  # They would save little, and a large pass needs the memory.
-                self._rows.clear()
+                self._points, self._rows = np.empty(0, np.uint16), {}
             if self._offered > MOST_CHARACTERS:
                 return
-        rows = page.rows()
-        with self._lock:
-            self._rows.update(zip(ids, rows, strict=True))
+            highest = _narrow(*bodies, self._points[self._size :]).tolist()
+            wide = [bodies.row(row).copy() if point > NARROW else None for row, point in enumerate(highest)]
+            starts, lengths = (self._size + bodies.offsets[:-1]).tolist(), bodies.lengths.tolist()
+            self._rows.update(zip(ids, zip(starts, lengths, wide, titles, published, strict=True), strict=True))
+            self._size += len(bodies.values)
 
-    def expect(self, rows: int) -> None:
-        """Memory once used is seldom given back, so a pass that is known to be large keeps none from the start."""
-        if rows > MOST_ROWS:
-            self._offered = MOST_CHARACTERS
+    def find(self, ids: Iterable[Any]) -> Cleaned | None:
+        """Those of the articles that were kept. Call it only once all are read."""
+        kept = list(filter(self._rows.__contains__, ids))
+        if not kept:
+            return None
+        starts, lengths, wide, titles, published = zip(*map(self._rows.__getitem__, kept), strict=True)
+        offsets = offsets_of(lengths)
+        bodies = Ragged(_widen(self._points, np.array(starts), offsets), offsets)
+        for row, body in enumerate(wide):
+            if body is not None:
+                bodies.row(row)[:] = body
+        return Cleaned(kept, bodies, titles, published)
 
-    def find(self, ids: Iterable[Any]) -> "list[CleanRow | None]":
-        with self._lock:
-            return list(map(self._rows.get, ids))
+
+@kernel
+def _narrow(points: Array, offsets: Array, out: Array) -> Array:
+    """Copies ragged code points, cutting each to two bytes. Returns each row's highest."""
+    highest = np.zeros(len(offsets) - 1, np.uint32)
+    for row in range(len(highest)):
+        most = np.uint32(0)
+        for at in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
+            out[at], most = points[at], max(most, points[at])
+        highest[row] = most
+    return highest
+
+
+@kernel
+def _widen(points: Array, starts: Array, offsets: Array) -> Array:
+    """The values of ragged rows, each of which is copied from its start in `points`."""
+    out = np.empty(offsets[-1], np.uint32)
+    for row in range(len(starts)):
+        source, target = points[starts[row] :], out[offsets[row] : offsets[row + 1]]
+        for at in range(len(target)):
+            target[at] = source[at]
+    return out

@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 
 from pipeline.article import Fingerprints
 from pipeline.changes import Changes, Look, fetch_changes
-from pipeline.fetched import CleanPage, Fetched, pages_of
+from pipeline.cleaned import clean_page
+from pipeline.fetched import Fetched, pages_of
 from pipeline.job import Job
 from pipeline.match.checks import Findings
 from pipeline.match.measures import measure
 from pipeline.match.texts import Texts
 from pipeline.match.verdict import EXCERPT, Pairs, judge
+from pipeline.recent import RecentArticles
 from pipeline.text.fingerprint import fingerprint
 from pipeline.text.lexicon import Lexicon, load_lexicon
 
@@ -23,23 +25,24 @@ class Scan(NamedTuple):
     bad_dates: int
 
 
-def scan_range(job: Job, found: Look | Changes) -> Scan:
+def scan_range(recent: RecentArticles, job: Job, found: Look | Changes) -> Scan:
     """Fingerprints the rows in a range that are new or edited, and lists those that are gone."""
     changes = fetch_changes(job, found) if isinstance(found, Look) else found
     parts, bad_dates = [], 0
     for page in chain(changes.pages, pages_of(job, changes.unread)):
-        cleaned = CleanPage.of(page)
-        job.recent.keep(page.ids, cleaned)
-        statuses, simhashes, sketches = fingerprint(cleaned.bodies, cleaned.faults, _lexicon(job))
+        articles, faults, useless_dates = clean_page(page)
+        recent.keep(articles)
+        statuses, simhashes, sketches = fingerprint(articles.bodies, faults, _lexicon(job))
         parts.append(
-            Fingerprints(page.ids, page.sort_keys, statuses, simhashes, cleaned.published, page.checksums, sketches)
+            Fingerprints(page.ids, page.sort_keys, statuses, simhashes, articles.published, page.checksums, sketches)
         )
-        bad_dates += cleaned.bad_dates
+        bad_dates += useless_dates
     return Scan(changes.rows_seen, Fingerprints.join(parts), changes.deleted, bad_dates)
 
 
 def judge_pairs(job: Job, fetched: Fetched) -> Findings:
-    texts = Texts.from_cleaned(fetched.bodies, fetched.titles, fetched.published)
+    _, bodies, titles, published = fetched.articles
+    texts = Texts.from_cleaned(bodies, titles, published)
     pairs = Pairs(texts, fetched.firsts, fetched.seconds, thorough=False)
     kinds, scores = judge(pairs, job.recipe.threshold)
     turned = (kinds == EXCERPT) & (pairs.facts.shorter == fetched.seconds)
@@ -48,7 +51,7 @@ def judge_pairs(job: Job, fetched: Fetched) -> Findings:
 
 
 def measure_pairs(job: Job, fetched: Fetched) -> Findings:
-    measures = measure(fetched.bodies, fetched.firsts, fetched.seconds, _lexicon(job), job.recipe.keywords)
+    measures = measure(fetched.articles.bodies, fetched.firsts, fetched.seconds, _lexicon(job), job.recipe.keywords)
     return Findings(measures, fetched.stale)
 
 

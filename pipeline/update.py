@@ -18,7 +18,7 @@ from pipeline.match.checks import Checks, Findings, Parcel
 from pipeline.match.outcome import work_out
 from pipeline.match.rulings import Mark, amend
 from pipeline.memory import return_freed_memory
-from pipeline.recent import MOST_ROWS
+from pipeline.recent import MOST_ROWS, RecentArticles
 from pipeline.tasks import judge_pairs, measure_pairs, scan_range
 
 RANGES_PER_COMMIT = 4
@@ -32,15 +32,14 @@ class Update:
         self.generation = work.state.generation
         self._work = work
         self._results = Results(work.connection, work.tables)
+        self._recent = RecentArticles(work.expected_rows if work.is_first else 0)
         self._unstored: deque[Fingerprints] = deque()
         self._deleted: list[object] = []
 
     def read(self, looks: Iterable[Look | Changes]) -> None:
         """Workers fingerprint ranges while this thread stores the ones that they have finished."""
         work, run = self._work, self._work.run
-        if work.is_first:
-            work.job.recent.expect(work.expected_rows)
-        for number, scan in enumerate(work.workers.tasks.map(scan_range, looks, work.job)):
+        for number, scan in enumerate(work.workers.tasks.map(scan_range, looks, self._recent, work.job)):
             work.note_read(scan.rows_seen)
             statuses = scan.fingerprints.statuses
             if not statuses and not scan.deleted:
@@ -139,6 +138,6 @@ class Update:
 
         self._make_room()
         workers, job = self._work.workers, self._work.job
-        if self.catalog and len(job.recent) >= len(self.catalog.slots):  # No fetch will wait for the server.
+        if self.catalog and len(self._recent) >= len(self.catalog.slots):  # No fetch will wait for the server.
             workers = workers._replace(relaying=None)
-        return map(noted, parcels, workers.relay(fetch_texts, task, parcels, job))
+        return map(noted, parcels, workers.relay(partial(fetch_texts, self._recent), task, parcels, job))

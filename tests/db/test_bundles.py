@@ -4,11 +4,11 @@ import random
 
 import pytest
 
+from pipeline.cleaned import clean_page
 from pipeline.db.connection import Connection
 from pipeline.db.inserts import insert_bundled
 from pipeline.db.ranges import Range
 from pipeline.db.source import Source
-from pipeline.fetched import CleanPage
 from pipeline.settings import Settings
 from tests.crawl import story
 
@@ -17,9 +17,9 @@ BODIES = [story(1), None, "", "^,'\\%s\0\n", story(2, 30_000), " ", story(3), No
 
 def by_id(pages):
     return {
-        key: (page.checksums[at], page.sort_keys[at], article, cleaned.bodies.strings()[at], cleaned.faults.get(at))
+        key: (page.checksums[at], page.sort_keys[at], article, cleaned.bodies.strings()[at], faults.get(at))
         for page in pages
-        for cleaned in [CleanPage.of(page)]
+        for cleaned, faults, _ in [clean_page(page)]
         for at, (key, article) in enumerate(zip(page.ids, page.articles(), strict=True))
     }
 

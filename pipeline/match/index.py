@@ -15,6 +15,7 @@ from pipeline.text.sketch import FEWEST_KEYS, KEY_LIMIT
 CROWD = 100  # A key that more originals than this hold, such as a footer's, is crowded and casts no votes.
 HEADS = 3  # An article of mostly crowded keys is flooded. It meets only this many earliest holders of each.
 HAMPERED, FLOODED = 1, 2  # Crowded keys may have hidden a candidate; or they are most of the sketch.
+SCANNED = 128  # Up to this many sorted values are sooner compared all at once than searched by halves.
 SLOT = np.uint64(0xFFFFFFFF)
 # Where a bucket of keys starts within its run; and a bit, by a key's last five, for each that several slots hold.
 BUCKET = np.dtype([("start", np.uint32), ("shared", np.uint32)])
@@ -162,7 +163,7 @@ def _search(
             other, count = signed(ballots[place]), signed(counts[place])
             size = offsets[other + 1] - offsets[other]
             fewest = min(signed(sampled), size if size > FEWEST_KEYS else 0)
-            if other == slot or count + crowds < _needed(fewest) or 8 * count < fewest or originals[other] < 0:
+            if other == slot or 8 * count < fewest or count + crowds < _needed(fewest) or originals[other] < 0:
                 continue
             if originals[other] == other or _before(slot, originals[other], published, tiebreaks):
                 others = keys[offsets[other] : offsets[other + 1]]
@@ -218,22 +219,22 @@ def _look_up(keys: Array, entries: Array, directory: Array, runs: Array, spans: 
             spans[run, at, 0] = start + directory[bucket].start
             spans[run, at, 1] = start + directory[bucket + np.uint64(1)].start
             for line in range(0, 48, 8):
-                prefetch(entries, spans[run, at, 0] + line)
+                prefetch(entries, min(spans[run, at, 0] + line, spans[run, at, 1]))
         for at, key in enumerate(keys):
             lowest, low, high = np.uint64(key) << np.uint64(32), spans[run, at, 0], spans[run, at, 1]
-            spans[run, at, 0] = _first_from(entries, low, high, lowest)
-            spans[run, at, 1] = _first_from(entries, low, high, lowest | SLOT)
+            spans[run, at, 0], spans[run, at, 1] = _span(entries, low, high, lowest, lowest | SLOT)
 
 
 @inline
-def _first_from(ordered: Array, low: int, high: int, wanted: np.uint32 | np.uint64) -> int:
-    while high - low > 128:
-        middle = (low + high) // 2
-        low, high = (middle, high) if ordered[np.uint64(middle)] < wanted else (low, middle)
-    smaller = 0
-    for at in range(low, high):
-        smaller += ordered[np.uint64(at)] < wanted
-    return low + smaller
+def _span(ordered: Array, low: int, high: int, least: Any, most: Any) -> tuple[int, int]:
+    """Where the values from `least` to `most` start and end, given that they lie between `low` and `high`."""
+    if high - low > SCANNED:
+        some = ordered[low:high]
+        return low + signed(np.searchsorted(some, least)), low + signed(np.searchsorted(some, most, "right"))
+    before = through = np.uint32(0)
+    for at in range(np.uint64(low), np.uint64(high)):
+        before, through = np.uint32(before + (ordered[at] < least)), np.uint32(through + (ordered[at] <= most))
+    return low + signed(before), low + signed(through)
 
 
 @kernel
@@ -263,7 +264,8 @@ def _before(a: Any, b: Any, published: Array, tiebreaks: Array) -> bool:
 def _shared(a: Array, b: Array) -> int:
     shared = 0
     for key in a:
-        shared += b[min(_first_from(b, 0, len(b), key), len(b) - 1)] == key
+        first, after = _span(b, 0, len(b), key, key)
+        shared += after - first
     return shared
 
 
@@ -272,8 +274,8 @@ def _overlap(a: Array, b: Array, shared: int) -> tuple[bool, bool]:
     """Whether two sketches that share so many keys overlap enough to be candidates, and enough to be alike."""
     # Only keys that both texts would have kept can be counted.
     highest = min(max(signed(a[-1]), KEY_LIMIT - 1), max(signed(b[-1]), KEY_LIMIT - 1))
-    size_a = len(a) if a[-1] <= highest else _first_from(a, 0, len(a), np.uint32(highest + 1))
-    size_b = len(b) if b[-1] <= highest else _first_from(b, 0, len(b), np.uint32(highest + 1))
+    size_a = len(a) if a[-1] <= highest else _span(a, 0, len(a), 0, highest)[1]
+    size_b = len(b) if b[-1] <= highest else _span(b, 0, len(b), 0, highest)[1]
     enough = shared >= max(_needed(signed(min(size_a, size_b))), min(len(a), len(b), 2))
     return enough, bool(2 * shared >= max(size_a, size_b))
 

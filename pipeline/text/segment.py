@@ -1,7 +1,7 @@
 """Words, by jieba's dictionary and its best-path rule with HMM off.
 
 Whether two characters make a word is close to a coin toss, so the hot loops have no branches. Each does one kind of
-step for a whole text, which lets the processor overlap the look-ups.
+step for a whole text, which lets the processor overlap the look-ups; it overlaps most when they are prefetched.
 """
 
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeline.arrays import Array, Ragged
-from pipeline.jit import inline, kernel, signed
+from pipeline.jit import inline, kernel, prefetch, signed
 
 ONE = np.uint64(1)
 # A node is four 16-bit fields, at these shifts. Time goes on cache misses, so it is small.
@@ -56,9 +56,7 @@ def segment(texts: Ragged, trie: Trie, shortest: int) -> Words:
     for row in range(len(offsets) - 1):
         text, first = points[offsets[row] : offsets[row + 1]], word_offsets[row]
         size = len(text)
-        for place in range(size):
-            coded[place] = codes[text[place]]
-        coded[size : size + 2] = 0
+        _encode(text, codes, nodes, trie.bases, coded)
         may_go_on = steps[:size]  # The room is free until the steps are chosen.
         if _find_pairs(size, coded, nodes, trie.bases, found, may_go_on):
             long_words = _find_long_words(_places_of(may_go_on), coded, nodes, trie.bases, longest[:size])
@@ -73,6 +71,17 @@ def segment(texts: Ragged, trie: Trie, shortest: int) -> Words:
         word_offsets[row + 1] = last
     size = word_offsets[-1]
     return Words(starts[:size], lengths[:size], idf_numbers[:size], word_offsets)
+
+
+@inline
+def _encode(text: Array, codes: Array, nodes: Array, bases: Array, coded: Array) -> None:
+    """Each character's code, and two zeros. It also sends for the nodes that `_find_pairs` will want."""
+    base = bases[0]
+    for at in range(len(text)):
+        coded[at] = code = codes[text[at]]
+        prefetch(nodes, base + code)
+        base = bases[code]
+    coded[len(text)] = coded[len(text) + 1] = 0
 
 
 @inline
@@ -93,21 +102,23 @@ def _find_long_words(places: Array, coded: Array, nodes: Array, bases: Array, lo
     """The words of three characters or more. `longest` numbers each position's first, and `shorter` the next."""
     longest[:] = 0
     count, length = len(places), np.uint64(2)
-    reached, found = np.empty(count, np.uint32), np.empty(count, np.uint64)
+    reached = np.empty(count, np.uint32)
     for prefix in range(count):
-        reached[prefix] = bases[coded[places[prefix]]] + coded[places[prefix] + ONE]
+        reached[prefix] = pair = bases[coded[places[prefix]]] + coded[places[prefix] + ONE]
+        prefetch(bases, pair)
     long_words, number = np.empty(2 * count + 2, LONG_WORD), ONE
     while count:
         for prefix in range(count):
-            code = coded[places[prefix] + length]
-            reached[prefix] = child = bases[reached[prefix]] + code
-            found[prefix] = _if_reached_by(nodes[child], code)
+            reached[prefix] = child = bases[reached[prefix]] + coded[places[prefix] + length]
+            prefetch(nodes, child)
+            prefetch(bases, child)
         length += ONE
         if number + count >= len(long_words):
             long_words = np.concatenate((long_words, long_words))
         live = np.uint64(0)
         for prefix in range(count):
-            word, place, node = long_words[number], places[prefix], found[prefix]
+            word, place = long_words[number], places[prefix]
+            node = _if_reached_by(nodes[reached[prefix]], coded[place + length - ONE])
             word.node, word.length, word.shorter = node, length, longest[place]
             longest[place] += (number - longest[place]) * np.uint64(_field(node, WEIGHT) > 0)
             places[live], reached[live] = place, reached[prefix]
@@ -139,9 +150,10 @@ def _choose_steps(
         while number:
             word = long_words[number]
             score = weights[_field(word.node, WEIGHT)] + scores[at + word.length]
-            if score > best or (score == best and step == 2):
-                best, step, found[at] = score, word.length, word.node
-            number = word.shorter
+            wins = (score > best) | ((score == best) & (step == 2))
+            step = np.uint32(step + (word.length - step) * wins)
+            found[at] += (word.node - found[at]) * np.uint64(wins)
+            best, number = _larger(score, best), word.shorter
         lone = alone[code].weights[has_word] + next_score
         steps[at] = 1 + (step - 1) * (lone <= best)
         # jieba starts afresh after punctuation; so must the sums here, or ties would round differently.

@@ -1,5 +1,6 @@
 """Articles that a pass has just read, shared by its threads, so that checking a pair need not read them again."""
 
+import mmap
 import threading
 from collections.abc import Iterable
 from typing import Any
@@ -24,7 +25,8 @@ class RecentArticles:
         """Memory once used is seldom given back, so a pass that is known to be large keeps none from the start."""
         self._lock = threading.Lock()
         self._offered = MOST_CHARACTERS if expected_rows > MOST_ROWS else 0
-        self._points = np.empty(MOST_CHARACTERS - self._offered, np.uint16)  # It takes memory only as it fills.
+        # It takes memory only as it fills. `np.empty` would ask for huge pages, which a virtual machine is slow to give.
+        self._points = np.frombuffer(mmap.mmap(-1, 2 * MOST_CHARACTERS + 2, access=mmap.ACCESS_COPY), np.uint16)
         self._size = 0
         self._rows: dict[Any, Kept] = {}
 

@@ -25,8 +25,8 @@ class RecentArticles:
         """Memory once used is seldom given back, so a pass that is known to be large keeps none from the start."""
         self._lock = threading.Lock()
         self._offered = MOST_CHARACTERS if expected_rows > MOST_ROWS else 0
-        # It takes memory only as it fills. `np.empty` would ask for huge pages, which a virtual machine is slow to give.
-        self._points = np.frombuffer(mmap.mmap(-1, 2 * MOST_CHARACTERS + 2, access=mmap.ACCESS_COPY), np.uint16)
+        # It takes memory as it fills. `np.empty` would ask for huge pages, which a virtual machine is slow to give.
+        self._points = np.frombuffer(mmap.mmap(-1, 2 * MOST_CHARACTERS or 2, access=mmap.ACCESS_COPY), np.uint16)
         self._size = 0
         self._rows: dict[Any, Kept] = {}
 
@@ -48,11 +48,16 @@ class RecentArticles:
                 self._points, self._rows = np.empty(0, np.uint16), {}
             if self._offered > MOST_CHARACTERS:
                 return
-            highest = _narrow(*bodies, self._points[self._size :]).tolist()
-            wide = [bodies.row(row).copy() if point > NARROW else None for row, point in enumerate(highest)]
-            starts, lengths = (self._size + bodies.offsets[:-1]).tolist(), bodies.lengths.tolist()
-            self._rows.update(zip(ids, zip(starts, lengths, wide, titles, published, strict=True), strict=True))
-            self._size += len(bodies.values)
+            start, self._size = self._size, self._size + len(bodies.values)
+            room = self._points[start:]
+        highest = _narrow(*bodies, room).tolist()
+        wide = [bodies.row(row).copy() if point > NARROW else None for row, point in enumerate(highest)]
+        kept = zip(
+            (start + bodies.offsets[:-1]).tolist(), bodies.lengths.tolist(), wide, titles, published, strict=True
+        )
+        with self._lock:
+            if len(self._points):
+                self._rows.update(zip(ids, kept, strict=True))
 
     def find(self, ids: Iterable[Any]) -> Cleaned | None:
         """Those of the articles that were kept. Call it only once all are read."""

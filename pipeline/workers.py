@@ -14,7 +14,7 @@ from pipeline.settings import Settings
 CONNECT_SECONDS = 10
 TASKS_AHEAD = 3  # For each thread.
 QUERIES_AT_ONCE = 6
-READS_AHEAD = 32  # Enough to keep the server reading while the kernels load.
+READS_AHEAD = 40  # Enough to keep the server reading while the kernels load.
 FETCHES_AHEAD = 2  # Rows fetched by id are scattered, and the server's disk serves several queries as fast as one.
 
 Step = Callable[[Any, Any], Any]

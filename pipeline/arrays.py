@@ -45,14 +45,6 @@ class Spans(NamedTuple):
     starts: Array
     ends: Array
 
-    @classmethod
-    def between(cls, values: Array, boundary: Array, count: int) -> "Spans":
-        """The first `count` rows, each of which is followed by the boundary."""
-        ends = np.flatnonzero(values[: len(values) - len(boundary) + 1] == boundary[0])
-        for shift, value in enumerate(boundary):
-            ends = ends[values[ends + shift] == value]
-        return cls(values, np.append(0, ends[: count - 1] + len(boundary)), ends[:count])
-
 
 def code_points(string: str) -> Array:
     return np.array([string]).view(np.uint32)[: len(string)]

@@ -45,8 +45,10 @@ def _index_seeds(b: Array) -> tuple[Array, Array]:
     while buckets < 4 * len(b):
         buckets *= 2
     heads, chain = np.full(buckets, UNMATCHED, np.int32), np.empty(len(b), np.int32)
+    for at in range(len(b) - SEED + 1):  # By itself, this loop hashes eight seeds at once.
+        chain[at] = _bucket(b, at, buckets)
     for at in range(len(b) - SEED, -1, -1):
-        bucket = _bucket(b, at, buckets)
+        bucket = np.uint32(chain[np.uint64(at)])
         chain[np.uint64(at)], heads[bucket] = heads[bucket], at
     return heads, chain
 

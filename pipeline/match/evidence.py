@@ -62,6 +62,8 @@ DATELINE = ord("电")
 IN_A, IN_B, IN_TITLE_A, IN_TITLE_B, COUNTED = 1, 2, 4, 8, 16
 MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
+Extent = tuple[int, int, int, int]  # A start and an end in the shorter text, and in the longer.
+
 
 def gather_evidence(texts: Texts, firsts: Array, seconds: Array, least_coverage: float) -> "np.recarray":
     """One record of `FACTS` for each pair of rows; the same whichever of a pair comes first.
@@ -125,8 +127,9 @@ def _gather(
         if facts.size_shorter < WALL:
             title_a, title_b = _unlabelled(title_a, title_b, title_breaks[in_title_a])
         runs = _runs(partners[partner_offsets[pair] : partner_offsets[pair + 1]])
-        _coverage(facts, runs, weights[in_a], weights[in_b], roles[in_a])
+        passages = _coverage(facts, runs, weights[in_a], weights[in_b], roles[in_a])
         if facts.shared_shorter >= least_coverage * facts.size_shorter:
+            _surroundings(facts, passages, weights[in_a], weights[in_b])
             _figures(facts, runs, a, b)
             _swaps(facts, runs, a, b, _terms(facts, a, b, roles[in_a], title_a, title_b))
 
@@ -164,10 +167,11 @@ def _runs(partners: Array) -> Array:
 
 
 @kernel
-def _coverage(facts: np.record, runs: Array, weights_a: Array, weights_b: Array, roles_a: Array) -> None:
+def _coverage(facts: np.record, runs: Array, weights_a: Array, weights_b: Array, roles_a: Array) -> Extent:
+    """Returns the extent of the shared passages."""
     unclaimed_b = weights_b.copy()
     first_a, first_b, last_a, last_b = len(weights_a), len(weights_b), 0, 0
-    shared_a = shared_b = furniture = 0.0
+    shared_a, shared_b, furniture = 0.0, 0.0, 0
     for start_a, start_b, length in runs:
         weight = 0.0
         for step in range(length):
@@ -183,9 +187,15 @@ def _coverage(facts: np.record, runs: Array, weights_a: Array, weights_b: Array,
             first_a, last_a = min(first_a, start_a), start_a + length
             first_b, last_b = min(first_b, start_b), max(last_b, start_b + length)
     facts.shared_shorter, facts.shared_longer, facts.shared_furniture = shared_a, shared_b, furniture
+    return first_a, last_a, first_b, last_b
+
+
+@kernel
+def _surroundings(facts: np.record, passages: Extent, weights_a: Array, weights_b: Array) -> None:
+    first_a, last_a, first_b, last_b = passages
     facts.lead_shorter, facts.lead_longer = weights_a[:first_a].sum(), weights_b[:first_b].sum()
     facts.tail_shorter, facts.tail_longer = weights_a[last_a:].sum(), weights_b[last_b:].sum()
-    facts.skipped = max(weights_a[first_a:last_a].sum() - shared_a, 0)
+    facts.skipped = max(weights_a[first_a:last_a].sum() - facts.shared_shorter, 0)
 
 
 @kernel
@@ -196,11 +206,10 @@ def _terms(facts: np.record, a: Array, b: Array, roles_a: Array, title_a: Array,
         size *= 2
     seen = np.zeros(size, np.uint8)
     for text, flag in ((b, IN_B), (title_a, IN_TITLE_A), (title_b, IN_TITLE_B)):
-        for at in range(_term_count(text)):
-            seen[_term(text, at, size)] |= flag
+        for term in _all_terms(text, size):
+            seen[term] |= flag
     terms = shared = 0
-    for at in range(_term_count(a)):
-        term = _term(a, at, size)
+    for at, term in enumerate(_all_terms(a, size)):
         is_new = (seen[term] & IN_A == 0) & (roles_a[np.uint64(at)] & FURNITURE == 0)
         terms += is_new
         shared += is_new & (seen[term] & IN_B != 0)
@@ -229,6 +238,17 @@ def _terms(facts: np.record, a: Array, b: Array, roles_a: Array, title_a: Array,
     return seen
 
 
+@kernel
+def _all_terms(text: Array, size: int) -> Array:
+    """`_term` at every place, in a loop that hashes eight at once."""
+    terms, following = np.empty(_term_count(text), np.uint32), text[1:]
+    for at in range(len(following)):
+        terms[at] = _term_hash(text[at], following[at], size)
+    if len(terms) > len(following):
+        terms[-1] = _term(text, len(following), size)
+    return terms
+
+
 @inline
 def _term_count(text: Array) -> int:
     return len(text) - int(len(text) > 0 and text[-1] < WORD)
@@ -236,8 +256,12 @@ def _term_count(text: Array) -> int:
 
 @inline
 def _term(text: Array, at: int, size: int) -> np.uint64:
-    token, following = text[np.uint64(at)], text[np.uint64(min(at + 1, len(text) - 1))]
-    value = np.uint64(token) << np.uint64(32) | np.uint64(following if token < WORD else 0)
+    return _term_hash(text[np.uint64(at)], text[np.uint64(min(at + 1, len(text) - 1))], size)
+
+
+@inline
+def _term_hash(token: int, following: int, size: int) -> np.uint64:
+    value = np.uint64(token) << np.uint64(32) | np.uint64(following) * np.uint64(token < WORD)
     return (value ^ value >> np.uint64(23)) * MULTIPLIER >> np.uint64(36) & np.uint64(size - 1)
 
 

@@ -218,7 +218,7 @@ def _look_up(keys: Array, entries: Array, directory: Array, runs: Array, spans: 
             bucket = np.uint64(first_bucket + (signed(key) >> shift))
             spans[run, at, 0] = start + directory[bucket].start
             spans[run, at, 1] = start + directory[bucket + np.uint64(1)].start
-            for line in range(0, 48, 8):
+            for line in range(0, 64, 8):
                 prefetch(entries, min(spans[run, at, 0] + line, spans[run, at, 1]))
         for at, key in enumerate(keys):
             lowest, low, high = np.uint64(key) << np.uint64(32), spans[run, at, 0], spans[run, at, 1]

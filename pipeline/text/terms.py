@@ -10,7 +10,8 @@ IDF_ENTRY = np.dtype([("hash", np.uint64), ("idf", np.float64)])
 STOP_WORD = -1.0
 VOTE_SCALE = 256
 STRIDE = 32  # Votes are counted this many at a time, and a remainder would be counted one by one.
-PRIME = np.uint64(1_000_003)
+PRIME, ONE = np.uint64(1_000_003), np.uint64(1)
+SHORT_WORD = 4
 
 
 def string_hash(word: str) -> int:
@@ -32,10 +33,13 @@ def weigh(points: Array, words: Words, listed_idfs: Array, other_idfs: Array) ->
     starts, lengths, numbers, _ = words
     hashes, idfs = np.empty(len(starts), np.uint64), np.empty(len(starts), np.float64)
     for word in range(len(starts)):
-        hashes[word] = mixed = _mix(_string_hash(points, starts[word], lengths[word]))
+        hashes[word] = _string_hash(points, starts[word], lengths[word])
+    for word in range(len(starts)):
+        hashes[word] = _mix(hashes[word])
+    for word in range(len(starts)):
         idfs[word] = listed_idfs[numbers[word]]
         if not numbers[word]:
-            idf = other_idfs[_entry(other_idfs, mixed)].idf
+            idf = other_idfs[_entry(other_idfs, hashes[word])].idf
             idfs[word] = idf if lengths[word] > 1 else min(idf, 0.0)
     return hashes, idfs
 
@@ -101,15 +105,18 @@ def heaviest(hashes: Array, weights: Array, offsets: Array, count: int) -> Array
     """For each tallied text, the entries of its `count` heaviest terms, heaviest first, padded with -1."""
     top = np.full((len(offsets) - 1, count + 1), -1, np.int64)
     for row in range(len(top)):
-        size = 0
-        for entry in range(offsets[row], offsets[row + 1]):
-            at = size
-            # Ties go by hash, so that the order of a text's paragraphs does not change its keywords.
-            while at and (weights[entry], hashes[entry]) > (weights[top[row, at - 1]], hashes[top[row, at - 1]]):
-                top[row, at] = top[row, at - 1]
-                at -= 1
-            if weights[entry] > 0:
-                top[row, at], size = entry, min(size + 1, count)
+        kept, size = top[row], 0
+        for entry in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
+            at, weight = np.uint64(size), weights[entry]
+            if weight <= 0:
+                continue
+            while at:
+                other = np.uint64(kept[at - ONE])
+                # Ties go by hash, so that the order of a text's paragraphs does not change its keywords.
+                if weight < weights[other] or (weight == weights[other] and hashes[entry] <= hashes[other]):
+                    break
+                kept[at], at = other, at - ONE
+            kept[at], size = entry, min(size + 1, count)
     return top[:, :count].copy()
 
 
@@ -140,11 +147,13 @@ def _entry(table: Array, mixed: np.uint64) -> np.uint64:
 
 @inline
 def _string_hash(points: Array, start: int, length: int) -> np.uint64:
-    # Most words have one or two characters, and which is hard to predict, so those take no branch.
-    first, is_longer = np.uint64(points[start]), np.uint64(length > 1)
+    first = np.uint64(points[start])
     value = (first << np.uint64(7)) * PRIME ^ first
-    value += is_longer * ((value * PRIME ^ points[np.uint64(start) + is_longer]) - value)
-    for at in range(start + 2, start + length):
+    for step in range(1, SHORT_WORD):  # The length of a short word is hard to predict, so it takes no branch.
+        is_longer = np.uint64(length > step)
+        point = points[np.uint64(start) + np.uint64(step) * is_longer]
+        value = value * (ONE + (PRIME - ONE) * is_longer) ^ point * is_longer
+    for at in range(start + SHORT_WORD, start + length):
         value = value * PRIME ^ np.uint64(points[np.uint64(at)])
     return np.uint64(value ^ np.uint64(length))
 

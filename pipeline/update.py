@@ -35,11 +35,13 @@ class Update:
         self._recent = RecentArticles(work.expected_rows if work.is_first else 0)
         self._unstored: deque[Fingerprints] = deque()
         self._deleted: list[object] = []
+        self._is_nearly_read = False
 
     def read(self, looks: Iterable[Look | Changes]) -> None:
         """Workers fingerprint ranges while this thread stores the ones that they have finished."""
         work, run = self._work, self._work.run
-        for number, scan in enumerate(work.workers.tasks.map(scan_range, looks, self._recent, work.job)):
+        scans = work.workers.tasks.map(scan_range, self._noting_the_end(looks), self._recent, work.job)
+        for number, scan in enumerate(scans):
             work.note_read(scan.rows_seen)
             statuses = scan.fingerprints.statuses
             if not statuses and not scan.deleted:
@@ -47,7 +49,7 @@ class Update:
             self._begin()
             self._unstored.append(scan.fingerprints)
             held_back = min(number // 2, BACKLOG)
-            if len(self._unstored) >= held_back + RANGES_PER_COMMIT:
+            if len(self._unstored) >= held_back + RANGES_PER_COMMIT and not self._is_nearly_read:
                 self._store_some()
             self._deleted += scan.deleted
             run.articles_read += len(statuses)
@@ -96,6 +98,11 @@ class Update:
             finished.finish("ok")
             finished.save(connection, tables)
         run.finish("ok")
+
+    def _noting_the_end(self, looks: Iterable[Look | Changes]) -> Iterator[Look | Changes]:
+        """Once the last range is handed out, storing must not hold up the start of the grouping."""
+        yield from looks
+        self._is_nearly_read = True
 
     def _begin(self) -> None:
         if not self._work.run.run_id:

@@ -13,8 +13,9 @@ from pipeline.settings import Settings
 
 CONNECT_SECONDS = 10
 TASKS_AHEAD = 3  # For each thread.
+SPARE_TASKS = 6  # Keep the threads at work while the one that hands out tasks waits for a commit.
 QUERIES_AT_ONCE = 6
-READS_AHEAD = 40  # Enough to keep the server reading while the kernels load.
+READS_AHEAD = 36  # Enough to keep the server reading while the kernels load.
 FETCHES_AHEAD = 2  # Rows fetched by id are scattered, and the server's disk serves several queries as fast as one.
 
 Step = Callable[[Any, Any], Any]
@@ -66,7 +67,7 @@ class Workers(NamedTuple):
 def start_workers(settings: Settings) -> Iterator[Workers]:
     count = settings.thread_count
     with (
-        _threads(count, TASKS_AHEAD * count) as local,
+        _threads(count, TASKS_AHEAD * count + SPARE_TASKS) as local,
         _threads(QUERIES_AT_ONCE, TASKS_AHEAD * QUERIES_AT_ONCE) as waiting,
         _threads(count + FETCHES_AHEAD, 0) as relaying,
         _cluster(settings.cluster) if settings.cluster else nullcontext(local) as tasks,

@@ -56,7 +56,7 @@ def work_out(catalog: Catalog, checks: Checks, marks: Sequence[Mark], parallel_m
     catalog.stored, catalog.unsettled = shown, []
     return Outcome(
         replaces_all=replaces_all,
-        relinked=catalog.ids_of(relinked),
+        relinked=[] if replaces_all else catalog.ids_of(relinked),
         resized=catalog.ids_of(resized),
         deleted=[key for key in catalog.ids_of(relinked[~present[relinked]]) if key not in slots],
         originals={"article_id": catalog.ids_of(moved), "original_id": catalog.ids_of(shown[moved])},

@@ -24,7 +24,8 @@ class Fetched(NamedTuple):
 def fetch_texts(recent: RecentArticles, job: Job, parcel: Parcel) -> Fetched:
     """The articles as they now stand: from memory if the pass has just read them, or else from MySQL."""
     parts = [kept] if (kept := recent.find(parcel.ids)) else []
-    expected = {key: total for key, total in zip(parcel.ids, parcel.checksums, strict=True) if key not in recent}
+    totals = zip(parcel.ids, parcel.checksums.tolist(), strict=True)
+    expected = {key: total for key, total in totals if key not in recent}
     found: dict[Any, int] = {}
     for page in pages_of(job, list(expected)):
         parts.append(clean_page(page)[0])

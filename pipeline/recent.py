@@ -26,7 +26,7 @@ class RecentArticles:
         self._lock = threading.Lock()
         self._offered = MOST_CHARACTERS if expected_rows > MOST_ROWS else 0
         # It takes memory as it fills. `np.empty` would ask for huge pages, which a virtual machine is slow to give.
-        self._points = np.frombuffer(mmap.mmap(-1, 2 * MOST_CHARACTERS or 2, access=mmap.ACCESS_COPY), np.uint16)
+        self._points = np.frombuffer(mmap.mmap(-1, 2 * MOST_CHARACTERS + 2, access=mmap.ACCESS_COPY), np.uint16)
         self._size = 0
         self._rows: dict[Any, Kept] = {}
 

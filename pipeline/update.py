@@ -139,12 +139,14 @@ class Update:
     ) -> Iterator[Findings]:
         total = sum(len(parcel.firsts) for parcel in parcels)
 
-        def noted(parcel: Parcel, findings: Findings) -> Findings:
-            self._work.progress(stage, len(parcel.firsts), total)
-            return findings
+        def noted(results: Iterator[Findings]) -> Iterator[Findings]:
+            for parcel, findings in zip(parcels, results, strict=True):
+                self._work.progress(stage, len(parcel.firsts), total)
+                yield findings
+            self._make_room()
 
         self._make_room()
         workers, job = self._work.workers, self._work.job
         if self.catalog and len(self._recent) >= len(self.catalog.slots):  # No fetch will wait for the server.
             workers = workers._replace(relaying=None)
-        return map(noted, parcels, workers.relay(partial(fetch_texts, self._recent), task, parcels, job))
+        return noted(workers.relay(partial(fetch_texts, self._recent), task, parcels, job))

@@ -23,7 +23,7 @@ from pipeline.decoding import codec_name
 from pipeline.errors import DedupError
 from pipeline.settings import Settings
 
-PAGE_BYTES = 3_000_000  # Each kernel takes a page at a time, and is quickest once its tables are in the cache.
+PAGE_BYTES = 3_000_000  # Of rows that come one by one. Each kernel takes a page at a time.
 
 
 @dataclass(frozen=True)

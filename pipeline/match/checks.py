@@ -22,7 +22,7 @@ class Parcel(NamedTuple):
     """Pairs of places in `ids`."""
 
     ids: list[Any]
-    checksums: list[int]
+    checksums: Array
     firsts: Array
     seconds: Array
 
@@ -94,7 +94,7 @@ class Checks:
         shares = _share_out(firsts, seconds, catalog.index.sizes, most)
         for some in shares:
             slots, places = np.unique([firsts[some], seconds[some]], return_inverse=True)
-            parcels.append(Parcel(catalog.ids_of(slots), catalog.checksums[slots].tolist(), *places))
+            parcels.append(Parcel(catalog.ids_of(slots), catalog.checksums[slots], *places))
         return zip(shares, map(self._take, run(parcels)), strict=True)
 
     def _take(self, findings: Findings) -> dict[str, Array]:

@@ -52,6 +52,30 @@ def test_a_bundle_and_its_rest_are_the_rows(bare, key, text, room):
     assert (len(rest) == BODIES.count(None)) == (room == 6_000_000)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "gbk", "utf-16-le"])
+def test_a_broken_body_does_not_spoil_the_next(bare, encoding):
+    whole = story(1).encode(encoding)
+    bodies = [whole + "新".encode(encoding)[:1], whole, b"\xff\xdb" * 50, "\u3000\n".encode(encoding), whole]
+    bare.sql("CREATE TABLE articles (id INT PRIMARY KEY, content BLOB)")
+    for number, body in enumerate(bodies):
+        bare.sql("INSERT INTO articles VALUES %s", (number, body))
+    bare.run(encoding=encoding)
+    assert bare.copies() == {1: 0, 4: 0}
+    assert bare.sql("SELECT article_id, status FROM dedup_articles WHERE status <> 'ok' ORDER BY 1") == [
+        (2, "undecodable"),
+        (3, "empty"),
+    ]
+
+
+def test_articles_in_memory_are_compared_as_those_in_the_table_are(crawl, monkeypatch):
+    """Memory holds two bytes a character, and these two differ only in the bytes above those."""
+    crawl.add((1, story(1) + "\U00020000" * 9), (2, story(1) + "\U00030000" * 9), (3, "^" * 5000), (4, story(1)))
+    crawl.run()
+    monkeypatch.setattr("pipeline.recent.MOST_CHARACTERS", 0)
+    assert crawl.links() == [(2, 1, "near"), (4, 1, "near")]
+    assert crawl.results() == crawl.results_from_nothing()
+
+
 @pytest.mark.parametrize("size", [200_000, 300_000])
 def test_a_range_too_heavy_for_one_bundle_or_packet(crawl, size):
     markup = f"<p class='{'x' * size}'>"

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from pipeline.changes import changed_ranges
 from pipeline.db.connection import Connection
 from pipeline.db.database import Database
-from pipeline.db.pool import borrow
+from pipeline.db.pool import borrow, spare_connections
 from pipeline.db.ranges import Range
 from pipeline.db.runs import Run, close_abandoned, note_failure, note_success
 from pipeline.db.schema import Tables, prepare, read_state, require_source, take_turn
@@ -57,7 +57,10 @@ class Batch:
         try:
             with borrow(self._database) as connection:
                 tables = Tables.named(connection, self._settings.prefix)
-                with take_turn(connection, tables), start_workers(self._settings) as workers:
+                with (
+                    take_turn(connection, tables),
+                    start_workers(self._settings, spare_connections(connection)) as workers,
+                ):
                     self._record_failure(connection)
                     source = Source.find(connection, self._settings)
                     if not tables.existing(connection):  # The compiler can load while the server makes the tables.

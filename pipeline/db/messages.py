@@ -38,7 +38,7 @@ def explain_error(database: Database, code: int, said: str) -> str:
         return f"Lost the connection to {database}. Nothing is harmed: try again once the server is back."
     if code in (ER.CON_COUNT_ERROR, ER.TOO_MANY_USER_CONNECTIONS, ER.USER_LIMIT_REACHED):
         return (
-            f"MySQL said: {said}. A pass takes up to seven more connections than --threads. Lower that, or try again."
+            f"MySQL said: {said}. A pass needs up to seven more connections than --threads. Lower that, or try again."
         )
     if code in PASSING:
         return f"MySQL said: {said}. Nothing is harmed: try again."

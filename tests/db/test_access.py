@@ -10,6 +10,7 @@ import trustme
 
 from pipeline.db.connection import Connection
 from pipeline.db.database import Database
+from pipeline.db.pool import spare_connections
 from pipeline.errors import DatabaseError
 from tests.conftest import QUICK
 from tests.crawl import cli, story
@@ -52,6 +53,19 @@ def test_a_password_may_be_typed_into_the_url_as_it_is():
     assert Database.from_url("mysql://me:p@s:s/密#@db.example:3307/news") == Database(
         "news", "me", "p@s:s/密#".encode(), "db.example", 3307
     )
+
+
+def test_a_pass_keeps_within_the_connections_that_it_is_said_to_need(crawl):
+    crawl.add(*((number, f"第{number}号") for number in range(3, 40_000)))
+    crawl.run()
+    url = account(crawl, "", f"ALL ON {crawl.database.name}.*")
+    limited = Database.from_url(url)
+    with Connection(limited) as connection:
+        assert spare_connections(connection) > 50
+    crawl.sql(f"ALTER USER {limited.user}@'127.0.0.1' WITH MAX_USER_CONNECTIONS 8")
+    with Connection(limited) as connection:
+        assert spare_connections(connection) == 0
+    assert "No article is new" in cli("run", "--threads", 1, "--db", url).out
 
 
 def test_the_least_grants(crawl, new_crawl, own_server):

@@ -21,7 +21,7 @@ from pipeline.memory import return_freed_memory
 from pipeline.recent import MOST_ROWS, RecentArticles
 from pipeline.tasks import judge_pairs, measure_pairs, scan_range
 
-RANGES_PER_COMMIT = 4
+RANGES_PER_COMMIT = 5  # While more are being read. Any longer, and the workers would run out of tasks.
 BACKLOG = 32  # Half the ranges, up to this many, are stored while the groups are formed, when a core is often free.
 KEEP_ALIVE_SECONDS = 30
 
@@ -50,7 +50,7 @@ class Update:
             self._unstored.append(scan.fingerprints)
             held_back = min(number // 2, BACKLOG)
             if len(self._unstored) >= held_back + RANGES_PER_COMMIT and not self._is_nearly_read:
-                self._store_some()
+                self._store(RANGES_PER_COMMIT)
             self._deleted += scan.deleted
             run.articles_read += len(statuses)
             run.articles_deleted += len(scan.deleted)
@@ -115,14 +115,14 @@ class Update:
         if self._work.run.articles_read > MOST_ROWS:
             return_freed_memory()
 
-    def _store_some(self) -> None:
+    def _store(self, ranges: int) -> None:
         with self._work.connection.transaction():
-            for _ in range(min(RANGES_PER_COMMIT, len(self._unstored))):
+            for _ in range(min(ranges, len(self._unstored))):
                 self._results.store(self._unstored.popleft(), self.generation)
 
     def _store_all(self) -> None:
         while self._unstored:
-            self._store_some()
+            self._store(BACKLOG // 2)
 
     def _load_catalog(self) -> Catalog:
         self._store_all()

@@ -13,7 +13,7 @@ from pipeline.settings import Settings
 
 CONNECT_SECONDS = 10
 TASKS_AHEAD = 3  # For each thread.
-SPARE_TASKS = 6  # Keep the threads at work while the one that hands out tasks waits for a commit.
+SPARE_TASKS = 8  # Keep the threads at work while the one that hands out tasks waits for a commit.
 QUERIES_AT_ONCE = 6
 COMPARISONS_AT_ONCE = 12  # Comparing checksums mostly waits for the server's disk.
 READS_AHEAD = 36  # Enough to keep the server reading while the kernels load.

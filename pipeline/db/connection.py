@@ -76,7 +76,7 @@ class Connection:
 
     def insert(self, table: str, columns: Mapping[str, Sequence[Any]], update: Collection[str] = ()) -> None:
         """Inserts rows, given by column. Where a key is already there, the columns in `update` are overwritten."""
-        lines = (",".join(map(self._spell, row)) for row in zip(*columns.values(), strict=True))
+        lines = (",".join(map(self.spell, row)) for row in zip(*columns.values(), strict=True))
         for some in batches_by_size(lines, len, STATEMENT_CHARACTERS):
             self.insert_from(table, columns, f"VALUES ({'),('.join(some)})", update)
 
@@ -127,7 +127,7 @@ class Connection:
         except DatabaseError:
             return False
 
-    def _spell(self, value: Any) -> str:
+    def spell(self, value: Any) -> str:
         """Escaping Chinese text takes eight times as long as sending it in hexadecimal."""
         return f"_utf8mb4 X'{value.encode().hex()}'" if isinstance(value, str) else self._raw.escape(value)
 

@@ -22,30 +22,27 @@ def insert_bundled(
     """
     start, count, step = 0, len(next(iter(columns.values()))), MOST_PLACES
     while step := min(step, count - start):
-        values = [_value_at_place(column[start : start + step]) for column in columns.values()]
+        values = [_value_at_place(connection, column[start : start + step]) for column in columns.values()]
         if sum(map(len, values)) > STATEMENT_CHARACTERS and step > 1:
             step = (step + 1) // 2
             continue
-        connection.insert_from(
-            table, columns, f"SELECT {', '.join(values)} FROM ({_PLACES} LIMIT {step}) places", update
-        )
+        rows = f"SELECT {', '.join(values)} FROM ({_PLACES} LIMIT {step}) places"
+        connection.insert_from(table, columns, rows, update)
         start += step
 
 
-def _value_at_place(values: Sequence[Any]) -> str:
+def _value_at_place(connection: Connection, values: Sequence[Any]) -> str:
     """SQL for `values[place]`."""
+    if values[0] == values[-1] and values.count(values[0]) == len(values):
+        return connection.spell(values[0])
     if isinstance(values[0], str):
-        return f"CONVERT({_value_at_place(list(map(str.encode, values)))} USING utf8mb4)"
-    is_constant = values.count(values[0]) == len(values)
+        return f"CONVERT({_value_at_place(connection, list(map(str.encode, values)))} USING utf8mb4)"
     if isinstance(values[0], bytes):
-        if is_constant:
-            return f"X'{values[0].hex()}'"
         lengths = list(map(len, values))
         starts = list(accumulate(lengths, initial=1))
-        return f"SUBSTRING(X'{b''.join(values).hex()}', {_value_at_place(starts)}, {_value_at_place(lengths)})"
-    if is_constant:
-        return msgspec.json.encode(values[0]).decode()
-    numbers = tuple(msgspec.json.encode(list(values))[1:-1].split(b","))
+        span = f"{_value_at_place(connection, starts)}, {_value_at_place(connection, lengths)}"
+        return f"SUBSTRING(X'{b''.join(values).hex()}', {span})"
+    numbers = tuple(msgspec.json.encode(list(values))[1:-1].split(b","))  # Several times as quick as `str` on each.
     width = max(map(len, numbers))
     padded = (b"%%%ds" % width * len(numbers) % numbers).decode()
     cell = f"SUBSTRING(_binary '{padded}', place * {width} + 1, {width})"

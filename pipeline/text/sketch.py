@@ -7,10 +7,11 @@ wherever it appears. A short text tops its sample up with its next lowest hashes
 import numpy as np
 
 from pipeline.arrays import Array, Ragged
-from pipeline.jit import kernel
+from pipeline.jit import inline, kernel
 
 GRAM = 5
 KEY_LIMIT = 1 << 31  # The sampled eighth is spread over the keys below this, and the rest over those above.
+SAMPLED = np.uint64(1 << 61)  # The lowest eighth of the hashes are below this.
 FEWEST_KEYS = 24
 MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -29,22 +30,31 @@ def _sample(tokens: Array, offsets: Array) -> Array:
     size = np.uint64(0)
     for row in range(len(offsets) - 1):
         text = tokens[offsets[row] : offsets[row + 1]]
-        width = min(GRAM, len(text))
-        hashes = room[: len(text) - max(width - 1, 0)]
-        hashes[:] = 0
-        for shift in range(width):
-            shifted = text[shift:]
+        hashes = room[: max(len(text) - GRAM + 1, min(len(text), 1))]
+        if len(text) >= GRAM:
             for at in range(len(hashes)):
-                hashes[at] = (hashes[at] ^ hashes[at] >> np.uint64(29) ^ shifted[at]) * MULTIPLIER
+                hashes[at] = _hash(text, at, GRAM)
+        else:
+            hashes[:] = _hash(text, 0, len(text))
         first, tag = size, np.uint64(row << 32)
         for value in hashes:
-            entries[size] = tag | value >> np.uint64(30)
-            size += np.uint64(value >> np.uint64(61) == 0)
+            entries[size] = value
+            size += np.uint64(value < SAMPLED)
+        for at in range(first, size):
+            entries[at] = tag | entries[at] >> np.uint64(30)
         if size - first < FEWEST_KEYS:
             for value in hashes:
                 entries[size] = tag | np.uint64(KEY_LIMIT) | value >> np.uint64(33)
-                size += np.uint64(value >> np.uint64(61) != 0)
+                size += np.uint64(value >= SAMPLED)
     return entries[:size]
+
+
+@inline
+def _hash(text: Array, start: int, width: int) -> np.uint64:
+    value = np.uint64(0)
+    for step in range(width):
+        value = (value ^ value >> np.uint64(29) ^ text[np.uint64(start + step)]) * MULTIPLIER
+    return value
 
 
 @kernel

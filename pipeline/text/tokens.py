@@ -82,11 +82,12 @@ def _tokenize(
                         continue
                 if kind == LETTER:
                     while at < end and classes[points[np.uint64(at)]] == LETTER:
-                        token = (token * 1_000_003 + points[np.uint64(at)]) % WORD
+                        token = (token * 1_000_003 + points[np.uint64(at)]) & (WORD - 1)
                         at += 1
                     token |= WORD
-                    if spelt[token % SPELT_PLACES, 0] == token:
-                        token = signed(spelt[token % SPELT_PLACES, 1])
+                    place = np.uint32(token) % np.uint32(SPELT_PLACES)
+                    if spelt[place, 0] == token:
+                        token = signed(spelt[place, 1])
                 else:
                     token, at = _figure(points, start, end, classes, variants)
             tokens[np.uint64(size)] = token
@@ -101,9 +102,12 @@ def _tokenize(
 def _copy_syllables(
     points: Array, at: np.uint64, end: np.uint64, classes: Array, variants: Array, tokens: Array, size: np.uint64
 ) -> tuple[int, int]:
-    while at < end and classes[points[at]] <= SYLLABLE:
+    while at < end:
         point = points[at]
-        tokens[size], size = variants[point], size + classes[point]
+        kind = classes[point]
+        if kind > SYLLABLE:
+            break
+        tokens[size], size = variants[point], size + kind
         at += np.uint64(1)
     return signed(at), signed(size)
 
@@ -145,7 +149,8 @@ def _figure(points: Array, start: int, end: int, classes: Array, variants: Array
             value = value * 1_000_003 + 999_983
         elif not (kind == DIGIT and point == COMMA and _digits_at(points, at + 1, end, classes) == 3):
             break
-        value %= WORD - 1
+        if value >= WORD - 1:
+            value %= WORD - 1
         previous = digit if kind == NUMERAL else 0
         at += 1
     return FIGURE | value, at

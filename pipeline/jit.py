@@ -1,19 +1,20 @@
 """Compiled kernels: free of the GIL, cached on disk, and announced the one time that they compile.
 
-Numba checks a cached kernel against its own file only, so a kernel calls no kernel in another file.
+Numba checks a cached kernel against its own file only, so a kernel calls no helper in another file.
 Hot loops index with unsigned integers, which spares numba's test for a negative index.
 """
 
 import logging
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from llvmlite import ir
+from llvmlite.binding import parse_assembly
 from numba.core import cgutils, event
-from numba.core.caching import FunctionCache
+from numba.core.caching import CompileResultCacheImpl, FunctionCache
 from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 
@@ -22,9 +23,25 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Within a kernel, this is the type that `int` stands for.
 signed = cast(Callable[[Any], int], np.int64)
 
+_HELPER = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+
+
+class _WithoutLinking(CompileResultCacheImpl):  # type: ignore[misc]
+    """Leaves out what only another kernel would need in order to call this one, which is slow to load."""
+
+    def reduce(self, compiled: Any) -> tuple[Any, ...]:
+        (name, form, (machine_code, _bitcode)), *rest, _environments_of_callees = super().reduce(compiled)
+        # numba reads the bitcode to learn which symbols there are, and Python calls only one.
+        symbols = ir.Module()
+        entry = ir.GlobalVariable(symbols, cgutils.int8_t, compiled.fndesc.llvm_cpython_wrapper_name)
+        entry.initializer = cgutils.int8_t(0)
+        return (name, form, (machine_code, parse_assembly(str(symbols)).as_bitcode())), *rest, ()
+
 
 class _QuickCache(FunctionCache):  # type: ignore[misc]
     """What `cache=True` gives, but for setting up the compiler, which takes longer than loading all the kernels."""
+
+    _impl_class = _WithoutLinking
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         rtsys.initialize(context)
@@ -32,18 +49,23 @@ class _QuickCache(FunctionCache):  # type: ignore[misc]
 
 
 def kernel(function: Function) -> Function:
-    dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
+    """A function for Python to call. The `partial` makes numba refuse a call from compiled code."""
+    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
     dispatcher._cache = _QuickCache(function)
-    return cast(Function, dispatcher)
+    return cast(Function, partial(dispatcher))
+
+
+def subroutine(function: Function) -> Function:
+    """A helper that is compiled with the kernels that call it."""
+    return cast(Function, numba.njit(_nrt=True, **_HELPER)(function))
 
 
 def inline(function: Function) -> Function:
-    """A helper that is compiled into the kernels that call it. It cannot make or return an array.
+    """A helper that cannot make or return an array.
 
     In return it counts no references to the arrays that it is given, which can take longer than its work.
     """
-    options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(Function, numba.njit(forceinline=True, error_model="numpy", **options)(function))
+    return cast(Function, numba.njit(forceinline=True, _nrt=False, **_HELPER)(function))
 
 
 @intrinsic  # type: ignore[untyped-decorator]

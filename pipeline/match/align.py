@@ -7,7 +7,7 @@ figures that they disagree on end up facing each other.
 import numpy as np
 
 from pipeline.arrays import Array, Ragged, offsets_of
-from pipeline.jit import inline, kernel, signed
+from pipeline.jit import inline, kernel, signed, subroutine
 from pipeline.text.tokens import FIGURE
 
 SEED = 3  # Tokens that must agree before a match is considered.
@@ -38,7 +38,7 @@ def _align(tokens: Array, offsets: Array, firsts: Array, seconds: Array, partner
     return partners
 
 
-@kernel
+@subroutine
 def _index_seeds(b: Array) -> tuple[Array, Array]:
     """A hash table of seeds: `heads` has the first position in each bucket, and `chain` the next after each."""
     buckets = 64

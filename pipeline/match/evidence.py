@@ -7,7 +7,7 @@ syllables in a row, so that terms need no dictionary and a typo spoils few of th
 import numpy as np
 
 from pipeline.arrays import Array
-from pipeline.jit import inline, kernel, signed
+from pipeline.jit import inline, kernel, signed, subroutine
 from pipeline.match.align import align
 from pipeline.match.texts import Texts
 from pipeline.text.furniture import FURNITURE, REPEATED
@@ -134,7 +134,7 @@ def _gather(
             _swaps(facts, runs, a, b, _terms(facts, a, b, roles[in_a], title_a, title_b))
 
 
-@kernel
+@subroutine
 def _unlabelled(a: Array, b: Array, breaks_a: Array) -> tuple[Array, Array]:
     """Two titles without a short label that opens or ends both, such as "Video:" or the site's name."""
     room, same_start, same_end = min(len(a), len(b)), 0, 0
@@ -151,7 +151,7 @@ def _unlabelled(a: Array, b: Array, breaks_a: Array) -> tuple[Array, Array]:
     return a[start : len(a) - end], b[start : len(b) - end]
 
 
-@kernel
+@subroutine
 def _runs(partners: Array) -> Array:
     """The unbroken matches, as rows of a start in each text and a length."""
     runs, count, at = np.empty((len(partners), 3), np.int64), 0, 0
@@ -166,7 +166,7 @@ def _runs(partners: Array) -> Array:
     return runs[:count]
 
 
-@kernel
+@subroutine
 def _coverage(facts: np.record, runs: Array, weights_a: Array, weights_b: Array, roles_a: Array) -> Extent:
     """Returns the extent of the shared passages."""
     unclaimed_b = weights_b.copy()
@@ -190,7 +190,7 @@ def _coverage(facts: np.record, runs: Array, weights_a: Array, weights_b: Array,
     return first_a, last_a, first_b, last_b
 
 
-@kernel
+@subroutine
 def _surroundings(facts: np.record, passages: Extent, weights_a: Array, weights_b: Array) -> None:
     first_a, last_a, first_b, last_b = passages
     facts.lead_shorter, facts.lead_longer = weights_a[:first_a].sum(), weights_b[:first_b].sum()
@@ -198,7 +198,7 @@ def _surroundings(facts: np.record, passages: Extent, weights_a: Array, weights_
     facts.skipped = max(weights_a[first_a:last_a].sum() - facts.shared_shorter, 0)
 
 
-@kernel
+@subroutine
 def _terms(facts: np.record, a: Array, b: Array, roles_a: Array, title_a: Array, title_b: Array) -> Array:
     """Counts terms, and returns a table, by term hash, of the flags that say where each was seen."""
     size = 1 << 12
@@ -238,7 +238,7 @@ def _terms(facts: np.record, a: Array, b: Array, roles_a: Array, title_a: Array,
     return seen
 
 
-@kernel
+@subroutine
 def _all_terms(text: Array, size: int) -> Array:
     """`_term` at every place, in a loop that hashes eight at once."""
     terms, following = np.empty(_term_count(text), np.uint32), text[1:]
@@ -265,7 +265,7 @@ def _term_hash(token: int, following: int, size: int) -> np.uint64:
     return (value ^ value >> np.uint64(23)) * MULTIPLIER >> np.uint64(36) & np.uint64(size - 1)
 
 
-@kernel
+@subroutine
 def _figures(facts: np.record, runs: Array, a: Array, b: Array) -> None:
     last_conflicts = np.zeros(16, np.int64)
     for start_a, start_b, length in runs:
@@ -305,7 +305,7 @@ def _has(text: Array, other: Array, at: int) -> bool:
     return found
 
 
-@kernel
+@subroutine
 def _swaps(facts: np.record, runs: Array, a: Array, b: Array, seen: Array) -> None:
     """Looks at the short gaps between matches, where one text says one thing and the other another."""
     swaps, places, count = np.empty(min(len(runs), 256), np.int64), np.empty(min(len(runs), 256), np.int64), 0

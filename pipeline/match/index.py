@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pipeline.arrays import Array, Ragged, extend
-from pipeline.jit import inline, kernel, prefetch, signed
+from pipeline.jit import inline, kernel, prefetch, signed, subroutine
 from pipeline.text.sketch import FEWEST_KEYS, KEY_LIMIT
 
 CROWD = 100  # A key that more originals than this hold, such as a footer's, is crowded and casts no votes.
@@ -92,8 +92,12 @@ class Index:
 
 
 def are_candidates(a: bytes, b: bytes) -> bool:
-    keys_a, keys_b = (np.frombuffer(sketch, "<u4").copy() for sketch in (a, b))
-    return _overlap(keys_a, keys_b, _shared(keys_a, keys_b))[0]
+    return _are_candidates(*(np.frombuffer(sketch, "<u4") for sketch in (a, b)))
+
+
+@kernel
+def _are_candidates(a: Array, b: Array) -> bool:
+    return _overlap(a, b, _shared(a, b))[0]
 
 
 @kernel
@@ -237,7 +241,7 @@ def _span(ordered: Array, low: int, high: int, least: Any, most: Any) -> tuple[i
     return low + signed(before), low + signed(through)
 
 
-@kernel
+@subroutine
 def _earliest_originals(spans: Array, entries: Array, originals: Array, published: Array, tiebreaks: Array) -> Array:
     """The originals in the spans of entries, up to one more than a crowd, with the very earliest at the front."""
     kept, size = np.empty(CROWD + 1, np.uint32), 0
@@ -260,7 +264,7 @@ def _before(a: Any, b: Any, published: Array, tiebreaks: Array) -> bool:
     return bool(published[a] < published[b] or (published[a] == published[b] and tiebreaks[a] < tiebreaks[b]))
 
 
-@kernel
+@subroutine
 def _shared(a: Array, b: Array) -> int:
     shared = 0
     for key in a:
@@ -269,7 +273,7 @@ def _shared(a: Array, b: Array) -> int:
     return shared
 
 
-@kernel
+@subroutine
 def _overlap(a: Array, b: Array, shared: int) -> tuple[bool, bool]:
     """Whether two sketches that share so many keys overlap enough to be candidates, and enough to be alike."""
     # Only keys that both texts would have kept can be counted.

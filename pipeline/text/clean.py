@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pipeline.arrays import Array, Ragged, Spans
-from pipeline.jit import inline, kernel, signed
+from pipeline.jit import inline, kernel, signed, subroutine
 from pipeline.text.alphabet import ENTITY_LETTERS, POINT_BITS, load_alphabet
 
 OPEN, CLOSE, SLASH, BANG, QUERY, DASH, EQUALS, QUOTE, APOSTROPHE = b"<>/!?-=\"'"
@@ -153,7 +153,7 @@ def _opens_with_attribute(text: Array, at: int) -> bool:
     return _peek(text, at) == EQUALS or (_peek(text, at) == SPACE and _peek(text, at + 1) == EQUALS)
 
 
-@kernel
+@subroutine
 def _entity(text: Array, start: int, entities: Array, points: Array) -> tuple[int, int]:
     """The character that the entity opened just before `start` stands for, and where it ends."""
     point, at = 0, start

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeline.arrays import Array, Ragged
-from pipeline.jit import inline, kernel, prefetch, signed
+from pipeline.jit import inline, kernel, prefetch, signed, subroutine
 
 ONE = np.uint64(1)
 # A node is four 16-bit fields, at these shifts. Time goes on cache misses, so it is small.
@@ -97,7 +97,7 @@ def _find_pairs(size: int, coded: Array, nodes: Array, bases: Array, found: Arra
     return bool(any_found)
 
 
-@kernel
+@subroutine
 def _find_long_words(places: Array, coded: Array, nodes: Array, bases: Array, longest: Array) -> Array:
     """The words of three characters or more. `longest` numbers each position's first, and `shorter` the next."""
     longest[:] = 0
@@ -127,7 +127,7 @@ def _find_long_words(places: Array, coded: Array, nodes: Array, bases: Array, lo
     return long_words
 
 
-@kernel
+@subroutine
 def _places_of(flags: Array) -> Array:
     places, count = np.empty(len(flags) + 1, np.uint32), np.uint64(0)
     for place in range(len(flags)):

@@ -15,6 +15,7 @@ from llvmlite import ir
 from llvmlite.binding import parse_assembly
 from numba.core import cgutils, event
 from numba.core.caching import CompileResultCacheImpl, FunctionCache
+from numba.core.environment import Environment
 from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 
@@ -30,12 +31,20 @@ class _WithoutLinking(CompileResultCacheImpl):  # type: ignore[misc]
     """Leaves out what only another kernel would need in order to call this one, which is slow to load."""
 
     def reduce(self, compiled: Any) -> tuple[Any, ...]:
-        (name, form, (machine_code, _bitcode)), *rest, _environments_of_callees = super().reduce(compiled)
+        (name, form, (machine_code, _bitcode)), *rest, environments = super().reduce(compiled)
         # numba reads the bitcode to learn which symbols there are, and Python calls only one.
         symbols = ir.Module()
         entry = ir.GlobalVariable(symbols, cgutils.int8_t, compiled.fndesc.llvm_cpython_wrapper_name)
         entry.initializer = cgutils.int8_t(0)
-        return (name, form, (machine_code, parse_assembly(str(symbols)).as_bitcode())), *rest, ()
+        unbound = tuple(map(_without_globals, environments))
+        return (name, form, (machine_code, parse_assembly(str(symbols)).as_bitcode())), *rest, unbound
+
+
+def _without_globals(environment: Any) -> Any:
+    """Compiled code never reads them, and loading them would import much of the compiler."""
+    copy = Environment({"__name__": "builtins"})
+    copy.consts[:], copy.env_name = environment.consts, environment.env_name
+    return copy
 
 
 class _QuickCache(FunctionCache):  # type: ignore[misc]

@@ -57,7 +57,9 @@ def _find_bodies(points: Array, boundary: Array, count: int) -> tuple[Array, Arr
         block, is_marked = points[first : first + BLOCK], False
         for at in range(len(block)):
             is_marked |= (block[at] == boundary[0]) | (block[at] == REPLACEMENT)
-        for at in range(first, first + is_marked * len(block)):
+        if not is_marked:
+            continue
+        for at in range(first, first + len(block)):
             if row < count and points[at] == REPLACEMENT:
                 losses[row] += 1
             elif row < count and points[at] == boundary[0] and _has_at(points, at, boundary):

@@ -12,7 +12,6 @@ from pipeline.cleaned import Cleaned
 from pipeline.jit import kernel
 
 MOST_CHARACTERS = 80_000_000
-MOST_ROWS = 300_000
 ROW_COST = 200  # In characters, for what is kept beside a body.
 NARROW = np.iinfo(np.uint16).max
 
@@ -21,18 +20,15 @@ Kept = tuple[int, int, Array | None, str, int | None]
 
 
 class RecentArticles:
-    def __init__(self, expected_rows: int) -> None:
-        """Memory once used is seldom given back, so a pass that is known to be large keeps none from the start."""
+    def __init__(self, is_wanted: bool = False) -> None:
         self._lock = threading.Lock()
-        self._offered = MOST_CHARACTERS if expected_rows > MOST_ROWS else 0
-        # It takes memory as it fills. `np.empty` would ask for huge pages, which a virtual machine is slow to give.
-        self._points = np.frombuffer(mmap.mmap(-1, 2 * MOST_CHARACTERS + 2, access=mmap.ACCESS_COPY), np.uint16)
-        self._size = 0
+        self._points = _untouched(MOST_CHARACTERS if is_wanted else 0)
+        self._size = self._offered = 0
         self._rows: dict[Any, Kept] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker on another machine is sent none of them, and keeps none."""
-        return RecentArticles, (MOST_ROWS + 1,)
+        return RecentArticles, ()
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -44,19 +40,18 @@ class RecentArticles:
         ids, bodies, titles, published = articles
         with self._lock:
             self._offered += len(bodies.values) + ROW_COST * len(ids)
-            if self._offered > 4 * MOST_CHARACTERS:  # They would save little, and a large pass needs the memory.
-                self._points, self._rows = np.empty(0, np.uint16), {}
-            if self._offered > MOST_CHARACTERS:
+            if self._offered > 4 * len(self._points):  # They would save little, and a large pass needs the memory.
+                self._points, self._rows = _untouched(0), {}
+            if self._offered > len(self._points):
                 return
             start, self._size = self._size, self._size + len(bodies.values)
             room = self._points[start:]
         highest = _narrow(*bodies, room).tolist()
         wide = [bodies.row(row).copy() if point > NARROW else None for row, point in enumerate(highest)]
-        kept = zip(
-            (start + bodies.offsets[:-1]).tolist(), bodies.lengths.tolist(), wide, titles, published, strict=True
-        )
+        starts, lengths = (start + bodies.offsets[:-1]).tolist(), bodies.lengths.tolist()
+        kept = zip(starts, lengths, wide, titles, published, strict=True)
         with self._lock:
-            if len(self._points):
+            if len(self._points):  # Or all were dropped in the meantime.
                 self._rows.update(zip(ids, kept, strict=True))
 
     def find(self, ids: Iterable[Any]) -> Cleaned | None:
@@ -71,6 +66,12 @@ class RecentArticles:
             if body is not None:
                 bodies.row(row)[:] = body
         return Cleaned(kept, bodies, titles, published)
+
+
+def _untouched(characters: int) -> Array:
+    """It takes memory as it fills. `np.empty` would ask for huge pages, which a virtual machine is slow to give."""
+    room = mmap.mmap(-1, 2 * characters, access=mmap.ACCESS_COPY) if characters else bytearray()
+    return np.frombuffer(room, np.uint16)
 
 
 @kernel

@@ -18,11 +18,12 @@ from pipeline.match.checks import Checks, Findings, Parcel
 from pipeline.match.outcome import work_out
 from pipeline.match.rulings import Mark, amend
 from pipeline.memory import return_freed_memory
-from pipeline.recent import MOST_ROWS, RecentArticles
+from pipeline.recent import RecentArticles
 from pipeline.tasks import judge_pairs, measure_pairs, scan_range
 
 RANGES_PER_COMMIT = 5  # While more are being read. Any longer, and the workers would run out of tasks.
 BACKLOG = 32  # Half the ranges, up to this many, are stored while the groups are formed, when a core is often free.
+LARGE_PASS = 300_000  # Rows.
 KEEP_ALIVE_SECONDS = 30
 
 
@@ -32,7 +33,8 @@ class Update:
         self.generation = work.state.generation
         self._work = work
         self._results = Results(work.connection, work.tables)
-        self._recent = RecentArticles(work.expected_rows if work.is_first else 0)
+        # Memory once used is seldom given back, so a pass that is known to be large keeps no texts from the start.
+        self._recent = RecentArticles(is_wanted=not (work.is_first and work.expected_rows > LARGE_PASS))
         self._unstored: deque[Fingerprints] = deque()
         self._deleted: list[object] = []
         self._is_nearly_read = False
@@ -112,7 +114,7 @@ class Update:
 
     def _make_room(self) -> None:
         """Each stage runs in other threads, which cannot use the memory that the last one freed."""
-        if self._work.run.articles_read > MOST_ROWS:
+        if self._work.run.articles_read > LARGE_PASS:
             return_freed_memory()
 
     def _store(self, ranges: int) -> None:

@@ -15,7 +15,7 @@ CONNECT_SECONDS = 10
 TASKS_AHEAD = 3  # For each thread.
 SPARE_TASKS = 8  # Keep the threads at work while the one that hands out tasks waits for a commit.
 QUERIES_AT_ONCE = 6
-COMPARISONS_AT_ONCE = 12  # Comparing checksums mostly waits for the server's disk.
+WIDE_QUERIES_AT_ONCE = 12  # For comparing checksums, which mostly waits for the server's disk.
 READS_AHEAD = 36  # Enough to keep the server reading while the kernels load.
 FETCHES_AHEAD = 2  # Rows fetched by id are scattered, and the server's disk serves several queries as fast as one.
 
@@ -70,13 +70,13 @@ def start_workers(settings: Settings, spare_connections: int) -> Iterator[Worker
     with (
         _threads(count, TASKS_AHEAD * count + SPARE_TASKS) as local,
         _threads(QUERIES_AT_ONCE, READS_AHEAD) as reading,
-        _threads(COMPARISONS_AT_ONCE, READS_AHEAD) as comparing,
+        _threads(WIDE_QUERIES_AT_ONCE, READS_AHEAD) as wide,
         _threads(count + FETCHES_AHEAD, 0) as relaying,
         _cluster(settings.cluster) if settings.cluster else nullcontext(local) as tasks,
     ):
-        # The wider pool is a luxury, for which a pass takes at most half of the connections that are free.
-        has_room = 2 * (count + QUERIES_AT_ONCE + COMPARISONS_AT_ONCE) <= spare_connections
-        waiting = comparing if has_room else reading
+        # The wide pool is a luxury, for which a pass takes at most half of the connections that are free.
+        has_room = 2 * (count + QUERIES_AT_ONCE + WIDE_QUERIES_AT_ONCE) <= spare_connections
+        waiting = wide if has_room else reading
         if settings.cluster:
             yield Workers(local, waiting, None, tasks, None)
         else:

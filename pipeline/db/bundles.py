@@ -32,9 +32,8 @@ class Bundle(NamedTuple):
         joined = ", ".join(f"GROUP_CONCAT({value}, '{boundary}' SEPARATOR '')" for value in values)
         with connection.stream(f"SELECT {joined} {source}", *arguments, decode=False) as found:
             [row] = found.fetchall()
-            columns = [column or b"" for column in row]
-            may_be_shortest = columns if found.warning_count else columns[:1]  # The server warns if it cuts one.
-        return cls(columns, boundary, min(column.count(boundary.encode()) for column in may_be_shortest))
+        columns = [column or b"" for column in row]
+        return cls(columns, boundary, min(column.count(boundary.encode()) for column in columns))
 
     def cells(self, column: int) -> list[bytes]:
         return self.columns[column].split(self.boundary.encode(), self.rows)[:-1]
@@ -55,4 +54,4 @@ def _as_bytes(value: bytes | int | None) -> bytes:
 
 def _new_boundary() -> str:
     """As in a MIME message, it is random, so that no text can hold it. It opens with a character that few do."""
-    return "^" + secrets.token_urlsafe(8)
+    return "^" + secrets.token_urlsafe(12)

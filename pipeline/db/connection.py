@@ -82,10 +82,11 @@ class Connection:
 
     def insert_from(self, table: str, columns: Iterable[str], rows: str, update: Iterable[str]) -> None:
         """The same for `rows`, a VALUES or a SELECT, which is sent as it is."""
-        head = f"INSERT INTO {table} ({', '.join(map(quote, columns))})" % ()
-        updates = ", ".join(f"{name} = VALUES({name})" for name in map(quote, update)) % ()
+        head = f"INSERT INTO {table} ({', '.join(map(quote, columns))})"
+        updates = ", ".join(f"{name} = VALUES({name})" for name in map(quote, update))
+        tail = f"ON DUPLICATE KEY UPDATE {updates}" if updates else ""
         with self._explaining(), self._raw.cursor() as cursor:
-            cursor.execute(f"{head} {rows} {updates and 'ON DUPLICATE KEY UPDATE'} {updates}")
+            cursor.execute(f"{head % ()} {rows} {tail % ()}")  # `quote` doubles each percent sign.
 
     def save(self, table: str, row: Mapping[str, Any]) -> None:
         """Inserts one row, or overwrites the one with its key."""

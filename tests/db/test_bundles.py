@@ -67,6 +67,15 @@ def test_a_broken_body_does_not_spoil_the_next(bare, encoding):
     ]
 
 
+@pytest.mark.parametrize("columns", ["content TEXT CHARSET swe7, title TEXT", "content TEXT, title TEXT CHARSET swe7"])
+def test_a_character_set_that_cannot_spell_the_boundary(bare, columns):
+    bare.sql(f"CREATE TABLE articles (id INT PRIMARY KEY, {columns})")
+    for number in range(4):
+        bare.sql("INSERT INTO articles VALUES %s", (number, "The river rose overnight and closed the bridge.", "Flood"))
+    bare.run()
+    assert bare.copies() == {1: 0, 2: 0, 3: 0}
+
+
 def test_articles_in_memory_are_compared_as_those_in_the_table_are(crawl, monkeypatch):
     """Memory holds two bytes a character, and these two differ only in the bytes above those."""
     crawl.add((1, story(1) + "\U00020000" * 9), (2, story(1) + "\U00030000" * 9), (3, "^" * 5000), (4, story(1)))

@@ -53,5 +53,6 @@ def _as_bytes(value: bytes | int | None) -> bytes:
 
 
 def _new_boundary() -> str:
-    """As in a MIME message, it is random, so that no text can hold it. It opens with a character that few do."""
-    return "^" + secrets.token_urlsafe(12)
+    """As in a MIME message, it is random, so that no text can hold it."""
+    # It is sought by its first character, which is rare in prose and yet is in every character set.
+    return "*" + secrets.token_urlsafe(12)

@@ -12,7 +12,7 @@ from pipeline.db.source import Source
 from pipeline.settings import Settings
 from tests.crawl import story
 
-BODIES = [story(1), None, "", "^,'\\%s\0\n", story(2, 30_000), " ", story(3), None, story(4)]
+BODIES = [story(1), None, "", "*,'\\%s\0\n", story(2, 30_000), " ", story(3), None, story(4)]
 
 
 def by_id(pages):
@@ -68,8 +68,8 @@ def test_a_broken_body_does_not_spoil_the_next(bare, encoding):
 
 
 @pytest.mark.parametrize("columns", ["content TEXT CHARSET swe7, title TEXT", "content TEXT, title TEXT CHARSET swe7"])
-def test_a_character_set_that_cannot_spell_the_boundary(bare, columns):
-    bare.sql(f"CREATE TABLE articles (id INT PRIMARY KEY, {columns})")
+def test_a_character_set_that_lacks_some_of_ascii(bare, columns):
+    bare.sql(f"CREATE TABLE articles (id INT PRIMARY KEY, {columns}) CHARSET utf8mb4")
     for number in range(4):
         bare.sql("INSERT INTO articles VALUES %s", (number, "The river rose overnight and closed the bridge.", "Flood"))
     bare.run()
@@ -78,7 +78,7 @@ def test_a_character_set_that_cannot_spell_the_boundary(bare, columns):
 
 def test_articles_in_memory_are_compared_as_those_in_the_table_are(crawl, monkeypatch):
     """Memory holds two bytes a character, and these two differ only in the bytes above those."""
-    crawl.add((1, story(1) + "\U00020000" * 9), (2, story(1) + "\U00030000" * 9), (3, "^" * 5000), (4, story(1)))
+    crawl.add((1, story(1) + "\U00020000" * 9), (2, story(1) + "\U00030000" * 9), (3, "*" * 5000), (4, story(1)))
     crawl.run()
     monkeypatch.setattr("pipeline.recent.MOST_CHARACTERS", 0)
     assert crawl.links() == [(2, 1, "near"), (4, 1, "near")]

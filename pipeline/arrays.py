@@ -38,14 +38,6 @@ class Ragged(NamedTuple):
         return np.diff(self.offsets)
 
 
-class Spans(NamedTuple):
-    """Row `i` is `values[starts[i]:ends[i]]`."""
-
-    values: Array
-    starts: Array
-    ends: Array
-
-
 def code_points(string: str) -> Array:
     return np.array([string]).view(np.uint32)[: len(string)]
 

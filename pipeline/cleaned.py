@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.arrays import Array, Ragged, Spans, code_points
+from pipeline.arrays import Array, Ragged, code_points
 from pipeline.article import Status
 from pipeline.dates import microseconds
 from pipeline.db.pages import Page
@@ -44,7 +44,7 @@ def clean_page(page: Page) -> tuple[Cleaned, dict[int, Status], int]:
         **{place: Status.EMPTY for place, ink in enumerate(inks) if not ink},
         **dict.fromkeys(page.too_large, Status.TOO_LARGE),
     }
-    bodies = clean_spans(Spans(points, starts, ends))
+    bodies = clean_spans(points, starts, ends)
     return Cleaned(page.ids, bodies, page.titles(), list(map(microseconds, moments))), faults, bad_dates
 
 

@@ -67,11 +67,10 @@ class Source:
         is_light = count * (usual_size or 0) < 2 * BUNDLE_BYTES  # Or most of the range would be read twice.
         bundle = Bundle.select(connection, self._selected(body), fitting, arguments) if is_light else None
         pages = [Page(bundle, self.columns, self.encoding)] if bundle and bundle.rows else []
-        bundled = pages[0].ids if pages else []
-        if len(bundled) == count:
+        if bundle and bundle.rows == count:
             return pages, []
-        taken = set(bundled)
-        return pages, [key for key in self.keyed.ids(connection, span) if key not in taken]
+        bundled = {key for page in pages for key in page.ids}
+        return pages, [key for key in self.keyed.ids(connection, span) if key not in bundled]
 
     def pages_of(self, connection: Connection, ids: Sequence[Any]) -> Iterator[Page]:
         content = self.columns.content

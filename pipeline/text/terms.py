@@ -34,7 +34,7 @@ def weigh(points: Array, words: Words, listed_idfs: Array, other_idfs: Array) ->
     hashes, idfs = np.empty(len(starts), np.uint64), np.empty(len(starts), np.float64)
     for word in range(len(starts)):
         hashes[word] = _string_hash(points, starts[word], lengths[word])
-    for word in range(len(starts)):
+    for word in range(len(starts)):  # By itself, this loop mixes eight hashes at once.
         hashes[word] = _mix(hashes[word])
     for word in range(len(starts)):
         idfs[word] = listed_idfs[numbers[word]]

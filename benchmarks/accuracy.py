@@ -15,8 +15,8 @@ from rensa import RMinHash
 import pipeline
 from benchmarks.bench import Bench
 from benchmarks.labelled import Pair, describe, read_corpus, read_pairs, scores
-from pipeline.files import read_records
-from pipeline.match.index import are_candidates
+from pipeline.formats.files import read_records
+from pipeline.group.index import are_candidates
 from pipeline.metrics import hamming
 from pipeline.text.clean import clean
 from pipeline.text.tokens import tokenize

@@ -15,11 +15,11 @@ from typing import NamedTuple
 import psutil
 
 from benchmarks.enlarge import enlarged
-from pipeline.db import loader
-from pipeline.db.columns import list_tables
-from pipeline.db.connection import Connection, quote
-from pipeline.db.database import Database
-from pipeline.files import Record, read_records
+from pipeline.db.server.connection import Connection, quote
+from pipeline.db.server.database import Database
+from pipeline.db.source import loader
+from pipeline.db.source.columns import list_tables
+from pipeline.formats.files import Record, read_records
 from pipeline.settings import Settings
 from tests.servers import Server
 

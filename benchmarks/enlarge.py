@@ -10,8 +10,8 @@ from itertools import count, pairwise
 
 import numpy as np
 
-from pipeline.arrays import Ragged
-from pipeline.files import Record
+from pipeline.formats.files import Record
+from pipeline.kernels.arrays import Ragged
 from pipeline.text.lexicon import load_lexicon
 from pipeline.text.segment import segment
 

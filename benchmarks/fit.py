@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.labelled import Pair, describe, read_corpus, read_pairs, scores
-from pipeline.arrays import Array
-from pipeline.article import Article
-from pipeline.match.texts import Texts
-from pipeline.match.verdict import DIFFERENT, WEIGHTS_FILE, Pairs, features, judge, vetoes
+from pipeline.judge.verdict import DIFFERENT, WEIGHTS_FILE, Pairs, features, judge, vetoes
+from pipeline.kernels.arrays import Array
+from pipeline.model import Article
 from pipeline.settings import Settings
+from pipeline.text.texts import Texts
 
 # Tables often lack titles or dates, so every pair is also learnt without them, at a lower weight.
 VIEWS = {

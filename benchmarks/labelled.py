@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from pipeline.article import Article
-from pipeline.files import read_records
+from pipeline.formats.files import read_records
+from pipeline.model import Article
 
 WANTED = ("duplicate", "excerpt")
 

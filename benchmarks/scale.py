@@ -11,10 +11,10 @@ import psutil
 
 from benchmarks.bench import COMMAND, ENVIRONMENT, Bench, Lab, seconds_of, side_by_side
 from benchmarks.enlarge import enlarged
-from pipeline.batch import Batch
 from pipeline.cli.tuning import tune_process
-from pipeline.daemon import Watch
 from pipeline.settings import Settings
+from pipeline.sync.daemon import Watch
+from pipeline.sync.passes import Batch
 
 TICK_ARTICLES = 1000
 IDLE_SECONDS = 180

@@ -9,19 +9,19 @@ import numpy as np
 import psutil
 
 from benchmarks.bench import Lab, seconds_of, side_by_side
-from pipeline.article import Article
-from pipeline.batch import Batch
-from pipeline.batching import batches_by_size
 from pipeline.cli.tuning import tune_process
-from pipeline.db.source import PAGE_BYTES
-from pipeline.files import Record
-from pipeline.match.measures import measure
-from pipeline.match.texts import Texts
-from pipeline.match.verdict import Pairs, judge
+from pipeline.db.batching import batches_by_size
+from pipeline.db.source.table import PAGE_BYTES
+from pipeline.formats.files import Record
+from pipeline.judge.measures import measure
+from pipeline.judge.verdict import Pairs, judge
+from pipeline.model import Article
 from pipeline.settings import Settings
+from pipeline.sync.passes import Batch
 from pipeline.text.clean import clean
 from pipeline.text.fingerprint import fingerprint
 from pipeline.text.lexicon import load_lexicon
+from pipeline.text.texts import Texts
 from tests import stories
 from tests.crawl import story
 

@@ -4,15 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from pipeline.article import Article
-    from pipeline.checker import Checker
-    from pipeline.comparison import compare
-    from pipeline.errors import DedupError
+    from pipeline.api import Checker
+    from pipeline.judge.comparison import compare
+    from pipeline.model import Article, DedupError
     from pipeline.text.public import keywords, simhash, words
 
 __all__ = ["Article", "Checker", "DedupError", "compare", "keywords", "simhash", "words"]
 
-_HOMES = {"Article": "article", "Checker": "checker", "DedupError": "errors", "compare": "comparison"}
+_HOMES = {"Article": "model", "Checker": "api", "DedupError": "model", "compare": "judge.comparison"}
 
 
 def __getattr__(name: str) -> Any:

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from pipeline.db.pages import Page
-from pipeline.db.pool import borrow
-from pipeline.db.ranges import Range
+from pipeline.db.server.pool import borrow
+from pipeline.db.source.ranges import Range
 from pipeline.job import Job, Pass
-from pipeline.workers import Pool
+from pipeline.sync.workers import Pool
 
 BYTES_AHEAD = 120_000_000  # Of texts in memory. Past this, a range is left for its worker to fetch.
 

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.arrays import Array, Ragged, code_points
-from pipeline.article import Status
-from pipeline.dates import microseconds
 from pipeline.db.pages import Page
-from pipeline.jit import inline, kernel
+from pipeline.kernels.arrays import Array, Ragged, code_points
+from pipeline.kernels.jit import inline, kernel
+from pipeline.model import Status
 from pipeline.text.clean import clean_spans
+from pipeline.text.dates import microseconds
 
 BLOCK = 64  # Characters that are tested at once.
 INK = re.compile(r"\S")

@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pipeline.arrays import Array, Ragged
 from pipeline.cleaned import Cleaned, clean_page
 from pipeline.db.pages import Page
-from pipeline.db.pool import borrow
+from pipeline.db.server.pool import borrow
+from pipeline.group.checks import Parcel
 from pipeline.job import Job
-from pipeline.match.checks import Parcel
+from pipeline.kernels.arrays import Array, Ragged
 from pipeline.recent import RecentArticles
 
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from pipeline.db.connection import Connection
-from pipeline.db.database import Database
-from pipeline.db.ranges import Keyed, Range
-from pipeline.db.runs import Run
-from pipeline.db.schema import State, Tables
-from pipeline.db.source import Source
-from pipeline.recipe import Recipe
-from pipeline.workers import Workers
+from pipeline.db.server.connection import Connection
+from pipeline.db.server.database import Database
+from pipeline.db.source.ranges import Keyed, Range
+from pipeline.db.source.table import Source
+from pipeline.db.store.runs import Run
+from pipeline.db.store.schema import State, Tables
+from pipeline.settings import Recipe
+from pipeline.sync.workers import Workers
 
 Progress = Callable[[str, int, int], None]  # A stage, the steps just done, and about how many it has.
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from rapidfuzz.distance import LCSseq, Levenshtein
 from rapidfuzz.process import cpdist
 
-from pipeline.arrays import Array
+from pipeline.kernels.arrays import Array
 
 Keyed = Mapping[Any, float] | Sequence[float]
 STRENGTHS = ((0.8, "very strong"), (0.6, "strong"), (0.4, "moderate"), (0.2, "weak"))

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from pipeline.arrays import Array, Ragged, offsets_of
 from pipeline.cleaned import Cleaned
-from pipeline.jit import kernel
+from pipeline.kernels.arrays import Array, Ragged, offsets_of
+from pipeline.kernels.jit import kernel
 
 MOST_CHARACTERS = 80_000_000
 ROW_COST = 200  # In characters, for what is kept beside a body.

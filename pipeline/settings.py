@@ -5,14 +5,16 @@ import re
 import tomllib
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import msgspec
 from msgspec import Meta
 
-from pipeline.decoding import read_text
-from pipeline.errors import DedupError, suggestion
+from pipeline.model import DedupError, suggestion
 
+_PACKAGE = Path(__file__).parent
+# Where `sql/` and `config/` are: a wheel carries them inside the package, and a checkout beside it.
+ROOT = _PACKAGE if (_PACKAGE / "sql").is_dir() else _PACKAGE.parent
 VARIABLE_PREFIX = "GATHER_DEDUP_"
 FILE_SETTINGS = ("ssl_ca", "user_dictionary", "stop_words")
 
@@ -48,6 +50,20 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     def thread_count(self) -> int:
         available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         return self.threads or available or 1
+
+
+class Recipe(NamedTuple):
+    """The settings that shape fingerprints, verdicts and measures."""
+
+    threshold: float = Settings().threshold
+    keywords: int = Settings().keywords
+    user_dictionary: str = ""  # The contents of the file, as workers on other machines cannot open it.
+    stop_words: str = ""
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Recipe":
+        lists = read_optional(settings.user_dictionary), read_optional(settings.stop_words)
+        return cls(settings.threshold, settings.keywords, *lists)
 
 
 _TYPES = {field.name: field.type for field in msgspec.structs.fields(Settings)}
@@ -104,9 +120,19 @@ def checked(given: Mapping[str, Any], spell: Callable[[str], str] = str) -> dict
     return values
 
 
+def read_optional(path: str | Path) -> str:
+    """The text of a file that a setting names, if it names one."""
+    try:
+        return Path(path).expanduser().read_text("utf-8-sig") if path else ""
+    except UnicodeError:
+        raise DedupError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except OSError as error:
+        raise DedupError(f"Cannot read {path}: {error.strerror}.") from None
+
+
 def _read_config(path: Path) -> dict[str, Any]:
     try:
-        values = {name.replace("-", "_"): value for name, value in tomllib.loads(read_text(path)).items()}
+        values = {name.replace("-", "_"): value for name, value in tomllib.loads(read_optional(path)).items()}
     except tomllib.TOMLDecodeError as error:
         problem = re.sub(r" '.+'", "", str(error))
         raise DedupError(f'{path} is not valid TOML: {problem}. Write each setting as name = "value".') from None

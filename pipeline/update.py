@@ -6,20 +6,20 @@ from concurrent.futures import wait
 from dataclasses import replace
 from functools import partial
 
-from pipeline.article import Fingerprints, Status
 from pipeline.changes import Changes, Look
-from pipeline.db.marks import read_marks, save_mark
-from pipeline.db.results import Results
-from pipeline.db.source import id_text
+from pipeline.db.source.table import id_text
+from pipeline.db.store.marks import read_marks, save_mark
+from pipeline.db.store.results import Results
 from pipeline.fetched import Fetched, fetch_texts
+from pipeline.group.catalog import Catalog
+from pipeline.group.checks import Checks, Findings, Parcel
+from pipeline.group.outcome import work_out
+from pipeline.group.rulings import Mark, amend
 from pipeline.job import Job, Pass
-from pipeline.match.catalog import Catalog
-from pipeline.match.checks import Checks, Findings, Parcel
-from pipeline.match.outcome import work_out
-from pipeline.match.rulings import Mark, amend
-from pipeline.memory import return_freed_memory
+from pipeline.kernels.memory import return_freed_memory
+from pipeline.model import Fingerprints, Status
 from pipeline.recent import RecentArticles
-from pipeline.tasks import judge_pairs, measure_pairs, scan_range
+from pipeline.sync.tasks import judge_pairs, measure_pairs, scan_range
 
 RANGES_PER_COMMIT = 5  # While more are being read. Any longer, and the workers would run out of tasks.
 BACKLOG = 32  # Half the ranges, up to this many, are stored while the groups are formed, when a core is often free.

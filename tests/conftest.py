@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import pytest
 
-from pipeline.db.connection import Connection
-from pipeline.db.database import Database
-from pipeline.db.embedded import PACKAGE
-from pipeline.db.pool import close_idle
+from pipeline.db.server.connection import Connection
+from pipeline.db.server.database import Database
+from pipeline.db.server.embedded import PACKAGE
+from pipeline.db.server.pool import close_idle
 from tests.crawl import SAMPLE, Crawl
 from tests.servers import Server
 

@@ -11,13 +11,12 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import NamedTuple
 from urllib.parse import quote
 
-from pipeline.batch import Batch
 from pipeline.cli import run_command
 from pipeline.cli.setup import SAMPLE as SAMPLE
-from pipeline.db.connection import Connection
-from pipeline.db.pool import borrow
-from pipeline.resources import ROOT
-from pipeline.settings import Settings
+from pipeline.db.server.connection import Connection
+from pipeline.db.server.pool import borrow
+from pipeline.settings import ROOT, Settings
+from pipeline.sync.passes import Batch
 
 COMMAND = [sys.executable, "-m", "pipeline"]
 SYLLABLES = [chr(point) for point in range(0x5000, 0x6000) if chr(point).encode("gb2312", "ignore")]

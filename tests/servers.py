@@ -7,10 +7,10 @@ import subprocess
 import time
 from pathlib import Path
 
-from pipeline.db.connection import Connection
-from pipeline.db.database import Database
-from pipeline.db.embedded import PACKAGE, install, mysqld_command
-from pipeline.errors import DatabaseError
+from pipeline.db.server.connection import Connection
+from pipeline.db.server.database import Database
+from pipeline.db.server.embedded import PACKAGE, install, mysqld_command
+from pipeline.model import DatabaseError
 
 
 class Server:

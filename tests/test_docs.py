@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from pipeline.cli import COMMANDS
-from pipeline.resources import ROOT
+from pipeline.settings import ROOT
 from tests.crawl import cli
 
 PAGES = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]

@@ -3,9 +3,8 @@ import re
 import pytest
 
 from pipeline.cli.options import FLAGS
-from pipeline.errors import DedupError
-from pipeline.resources import ROOT
-from pipeline.settings import Settings, load_settings
+from pipeline.model import DedupError
+from pipeline.settings import ROOT, Settings, load_settings
 
 
 @pytest.fixture

@@ -13,8 +13,8 @@ from contextlib import suppress
 import click
 
 from pipeline.cli import pairs, passes, results, setup
-from pipeline.cli.output import SafeFormatter, say
-from pipeline.errors import DedupError, without_passwords
+from pipeline.formats.output import SafeFormatter, say
+from pipeline.model import DedupError, without_passwords
 
 COMMANDS = [
     *(setup.demo, setup.init, setup.load, passes.run, passes.daemon),

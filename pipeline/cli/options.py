@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 if TYPE_CHECKING:
-    from pipeline.db.connection import Connection
-    from pipeline.db.reader import Reader
+    from pipeline.db.server.connection import Connection
+    from pipeline.db.store.reader import Reader
     from pipeline.settings import Settings
 
 Command = Callable[..., Any]
@@ -51,8 +51,8 @@ def settings_options(*names: str) -> Callable[[Command], Command]:
 
 @contextmanager
 def connect(flags: dict[str, Any]) -> Iterator[tuple["Connection", "Settings"]]:
-    from pipeline.db.opening import open_database
-    from pipeline.db.pool import borrow
+    from pipeline.db.server.opening import open_database
+    from pipeline.db.server.pool import borrow
     from pipeline.settings import load_settings
 
     settings = load_settings(**flags)
@@ -62,7 +62,7 @@ def connect(flags: dict[str, Any]) -> Iterator[tuple["Connection", "Settings"]]:
 
 @contextmanager
 def open_reader(flags: dict[str, Any]) -> Iterator["Reader"]:
-    from pipeline.db.reader import Reader
+    from pipeline.db.store.reader import Reader
 
     with connect(flags) as (connection, settings):
         yield Reader(connection, settings)

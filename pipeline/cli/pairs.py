@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pipeline.cli.options import COMMON, RECIPE, format_option, open_reader, settings_options
-from pipeline.cli.output import print_record, print_rows, printable, say
-from pipeline.errors import DedupError
+from pipeline.formats.output import print_record, print_rows, printable, say
+from pipeline.model import DedupError
 
 if TYPE_CHECKING:
-    from pipeline.comparison import Comparison
+    from pipeline.judge.comparison import Comparison
 
 KEYWORDS_SHOWN = 10
 
@@ -21,9 +21,9 @@ KEYWORDS_SHOWN = 10
 @settings_options(*COMMON)
 def explain(ids: tuple[str, str], form: str, **flags: Any) -> None:
     """Says why two stored articles are linked, or why not."""
-    from pipeline.comparison import compare_with
-    from pipeline.explanation import explain_link
-    from pipeline.recipe import Recipe
+    from pipeline.db.store.explanation import explain_link
+    from pipeline.judge.comparison import compare_with
+    from pipeline.settings import Recipe
 
     with open_reader(flags) as reader:
         a, b = map(reader.find, ids)
@@ -42,10 +42,9 @@ def compare(files: tuple[str, str], form: str, **flags: Any) -> None:
 
     A web page's <title> counts as its title.
     """
-    from pipeline.comparison import compare_with
-    from pipeline.files import read_article
-    from pipeline.recipe import Recipe
-    from pipeline.settings import load_settings
+    from pipeline.formats.files import read_article
+    from pipeline.judge.comparison import compare_with
+    from pipeline.settings import Recipe, load_settings
 
     a, b = (read_article(file, flags["encoding"]) for file in files)
     _print_comparison(compare_with(Recipe.of(load_settings(**flags)), a, b), files, [a.title, b.title], form)
@@ -62,9 +61,9 @@ def check(file: str, title: str, date: str | None, form: str, **flags: Any) -> N
 
     FILE is text or HTML; without it, standard input is read. Nothing is stored.
     """
-    from pipeline.checker import Checker, Match
-    from pipeline.dates import parse_date
-    from pipeline.files import read_article
+    from pipeline.formats.files import read_article
+    from pipeline.sync.lookup import Checker, Match
+    from pipeline.text.dates import parse_date
 
     published = parse_date(date) if date else None
     if date and not published:

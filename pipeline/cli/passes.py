@@ -5,9 +5,9 @@ from typing import Any
 import click
 
 from pipeline.cli.options import COMMON, open_reader, settings_options
-from pipeline.cli.output import SafeFormatter, say
 from pipeline.cli.progress import ProgressBar
 from pipeline.cli.tuning import tune_process
+from pipeline.formats.output import SafeFormatter, say
 
 
 @click.command(epilog="Example: gather-dedup run --db mysql://dedup@db.internal/gather")
@@ -16,9 +16,9 @@ from pipeline.cli.tuning import tune_process
 def run(rebuild: bool, **flags: Any) -> None:
     """Brings the result tables up to date, and exits."""
     tune_process(is_brief=True)
-    from pipeline.batch import Batch
-    from pipeline.db.opening import open_database
+    from pipeline.db.server.opening import open_database
     from pipeline.settings import load_settings
+    from pipeline.sync.passes import Batch
 
     settings = load_settings(**flags)
     with open_database(settings) as database, ProgressBar() as progress:
@@ -31,10 +31,10 @@ def run(rebuild: bool, **flags: Any) -> None:
 def daemon(**flags: Any) -> None:
     """Keeps the result tables up to date, on a schedule."""
     tune_process(is_brief=False)
-    from pipeline.daemon import serve
-    from pipeline.db.opening import open_database
-    from pipeline.schedule import trigger_for
+    from pipeline.db.server.opening import open_database
     from pipeline.settings import load_settings
+    from pipeline.sync.daemon import serve
+    from pipeline.sync.schedule import trigger_for
 
     SafeFormatter.is_timed = True
     settings = load_settings(**flags)
@@ -52,9 +52,9 @@ def mark(ids: tuple[str, str], ruling: str, **flags: Any) -> None:
 
     The ruling takes effect at once, and outlasts passes and rebuilds until it is cleared.
     """
-    from pipeline.batch import Batch
-    from pipeline.db.source import id_text
-    from pipeline.match.rulings import Mark
+    from pipeline.db.source.table import id_text
+    from pipeline.group.rulings import Mark
+    from pipeline.sync.passes import Batch
 
     with open_reader(flags) as reader, ProgressBar() as progress:
         # A ruling can be cleared even after one of its articles is deleted.

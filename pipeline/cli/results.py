@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from pipeline.cli.options import COMMON, connect, format_option, open_reader, settings_options
-from pipeline.cli.output import print_record, print_rows, say
+from pipeline.formats.output import print_record, print_rows, say
 
 TABLE_GROUPS = 20
 
@@ -16,7 +16,7 @@ TABLE_GROUPS = 20
 @settings_options(*COMMON)
 def status(form: str, **flags: Any) -> int:
     """Shows the counts and the last pass. Exits with 1 if all is not well."""
-    from pipeline.db.status import HEALTHY, read_status
+    from pipeline.db.store.status import HEALTHY, read_status
 
     with open_reader(flags) as reader:
         record = read_status(reader)
@@ -35,7 +35,7 @@ def status(form: str, **flags: Any) -> int:
 @settings_options(*COMMON)
 def groups(limit: int | None, form: str, **flags: Any) -> None:
     """Lists the groups of duplicates, largest first."""
-    from pipeline.db.reader import GROUP_COLUMNS
+    from pipeline.db.store.reader import GROUP_COLUMNS
 
     is_cut = limit is None and form == "table"
     with open_reader(flags) as reader:
@@ -50,7 +50,7 @@ def groups(limit: int | None, form: str, **flags: Any) -> None:
 @settings_options(*COMMON)
 def show(article_id: str, form: str, **flags: Any) -> None:
     """Lists an article's group, and the excerpts linked to it."""
-    from pipeline.db.reader import RELATIVE_COLUMNS
+    from pipeline.db.store.reader import RELATIVE_COLUMNS
 
     with open_reader(flags) as reader:
         print_rows(RELATIVE_COLUMNS, reader.relatives(reader.find(article_id).id), form)
@@ -66,8 +66,8 @@ def sql(query: str, write: bool, form: str, **flags: Any) -> None:
 
     A QUERY of - is read from standard input.
     """
-    from pipeline.db.query import run_query
-    from pipeline.decoding import read_text
+    from pipeline.db.server.query import run_query
+    from pipeline.formats.decoding import read_text
 
     statement = read_text(query) if query == "-" else query
     with connect(flags) as (connection, _), run_query(connection.database, statement, write) as rows:
@@ -82,7 +82,7 @@ def sql(query: str, write: bool, form: str, **flags: Any) -> None:
 @settings_options(*COMMON)
 def report(file: Path, **flags: Any) -> None:
     """Writes one web page of charts, groups and texts side by side."""
-    from pipeline.report import write_report
+    from pipeline.web.report import write_report
 
     with open_reader(flags) as reader:
         write_report(reader, file)

@@ -8,8 +8,8 @@ from typing import Any
 import click
 
 from pipeline.cli.options import COMMON, connect, settings_options
-from pipeline.cli.output import print_rows, say
 from pipeline.cli.progress import ProgressBar
+from pipeline.formats.output import print_rows, say
 
 SAMPLE = Path(__file__).parent.with_name("sample.jsonl")
 DEMO_QUERY = """\
@@ -23,13 +23,13 @@ def demo() -> None:
 
     It uses a scratch database that it then drops, and never a configured one.
     """
-    from pipeline.batch import Batch
-    from pipeline.db import loader
-    from pipeline.db.opening import scratch_database
-    from pipeline.db.pool import borrow
-    from pipeline.db.reader import GROUP_COLUMNS, Reader
-    from pipeline.files import read_records
+    from pipeline.db.server.opening import scratch_database
+    from pipeline.db.server.pool import borrow
+    from pipeline.db.source import loader
+    from pipeline.db.store.reader import GROUP_COLUMNS, Reader
+    from pipeline.formats.files import read_records
     from pipeline.settings import Settings
+    from pipeline.sync.passes import Batch
 
     with scratch_database() as database, borrow(database) as connection:
         loader.load(connection, Settings(), read_records(SAMPLE))
@@ -44,8 +44,8 @@ def demo() -> None:
 @settings_options(*COMMON)
 def init(output: Path, **flags: Any) -> None:
     """Looks at a database, and writes a configuration file for it."""
-    from pipeline.config_file import write_config
-    from pipeline.db.inspection import propose
+    from pipeline.db.source.inspection import propose
+    from pipeline.formats.config_file import write_config
     from pipeline.settings import FILE_SETTINGS, given_settings
 
     given = given_settings(**flags)
@@ -68,8 +68,8 @@ def load(files: tuple[Path, ...], **flags: Any) -> None:
 
     The table is created if need be. Articles that it already has are passed over, and none is overwritten.
     """
-    from pipeline.db import loader
-    from pipeline.files import Record, read_records
+    from pipeline.db.source import loader
+    from pipeline.formats.files import Record, read_records
 
     with connect(flags) as (connection, settings), ProgressBar() as progress:
         columns = settings.id_column, settings.content_column, settings.title_column, settings.date_column

@@ -5,7 +5,7 @@ import sys
 
 
 def tune_process(*, is_brief: bool) -> None:
-    from pipeline.memory import keep_freed_memory
+    from pipeline.kernels.memory import keep_freed_memory
 
     keep_freed_memory()
     sys.setswitchinterval(0.001)  # A thread that talks to MySQL needs the GIL often, and only for a moment.

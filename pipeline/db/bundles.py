@@ -7,7 +7,7 @@ import secrets
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from pipeline.db.connection import Connection, Row
+from pipeline.db.server.connection import Connection, Row
 
 
 class Bundle(NamedTuple):

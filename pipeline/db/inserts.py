@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from pipeline.db.connection import STATEMENT_CHARACTERS, Connection
+from pipeline.db.server.connection import STATEMENT_CHARACTERS, Connection
 
 MOST_PLACES = 1000
 _DIGITS = "(" + " UNION ALL ".join(f"SELECT {digit} digit" for digit in range(10)) + ")"

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from pipeline.article import Article
-from pipeline.dates import parse_date
 from pipeline.db.bundles import Bundle
-from pipeline.db.columns import Column, Columns
+from pipeline.db.source.columns import Column, Columns
+from pipeline.model import Article
+from pipeline.text.dates import parse_date
 
 ID, CHECKSUM, BODY, TITLE, DATE, WEIGHT = range(6)  # The columns of a page's bundle. Only a collated id has a weight.
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.arrays import Array
+from pipeline.kernels.arrays import Array
 from pipeline.text.cache import cached_tables
 
 # A SYLLABLE is a token by itself, as in scripts that put no spaces between words.

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pipeline.arrays import Array, Ragged
-from pipeline.jit import inline, kernel, signed, subroutine
+from pipeline.kernels.arrays import Array, Ragged
+from pipeline.kernels.jit import inline, kernel, signed, subroutine
 from pipeline.text.alphabet import ENTITY_LETTERS, POINT_BITS, load_alphabet
 
 OPEN, CLOSE, SLASH, BANG, QUERY, DASH, EQUALS, QUOTE, APOSTROPHE = b"<>/!?-=\"'"
@@ -36,14 +36,9 @@ INLINE = _tag_numbers(
 def clean(texts: Sequence[str], *, fold: bool = True) -> Ragged:
     """The visible code points of each text, folded unless they are meant for display."""
     points, offsets = Ragged.from_strings(texts)
-    return clean_spans(points, offsets[:-1], offsets[1:], fold=fold)
-
-
-def clean_spans(points: Array, starts: Array, ends: Array, *, fold: bool = True) -> Ragged:
-    """The same for the texts `points[start:end]`."""
     alphabet = load_alphabet()
     spelling = alphabet.folded if fold else alphabet.shown
-    return Ragged(*_clean(points, starts, ends, spelling, alphabet.entity_names, alphabet.entity_points))
+    return Ragged(*_clean(points, offsets[:-1], offsets[1:], spelling, alphabet.entity_names, alphabet.entity_points))
 
 
 @kernel

@@ -1,27 +1,40 @@
-"""From a page of cleaned bodies to what is stored of each."""
+"""From a page of extracted articles to what is kept of each."""
 
-from collections.abc import Mapping
-from itertools import pairwise
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from pipeline.arrays import Ragged
-from pipeline.article import MOST_TOKENS, Status
-from pipeline.text.lexicon import Lexicon
+import numpy as np
+
+from pipeline.kernels.arrays import Array, Ragged, offsets_of
+from pipeline.model import MOST_TOKENS, Article, Status
+from pipeline.settings import Recipe
+from pipeline.text.clean import clean
+from pipeline.text.lexicon import load_lexicon
 from pipeline.text.sketch import sketch
 from pipeline.text.tokens import tokenize
 from pipeline.text.wording import Wording
 
 
-def fingerprint(
-    cleaned: Ragged, faults: Mapping[int, Status], lexicon: Lexicon
-) -> tuple[list[str], list[int | None], list[bytes]]:
-    """The status, the SimHash and the sketch of each body. `faults` has the statuses already known, by place."""
+class Fingerprints(NamedTuple):
+    statuses: list[Status]
+    simhashes: Array  # Of no meaning unless the status is ok.
+    sketches: Ragged  # Empty for an article that is not to be compared.
+
+
+def fingerprint(articles: Sequence[Article], recipe: Recipe) -> Fingerprints:
+    cleaned = clean([article.content for article in articles])
     tokens = tokenize(cleaned)
-    keys, offsets = sketch(tokens)
-    packed = keys.astype("<u4", copy=False).tobytes()
-    statuses, simhashes = [Status.OK.value] * len(cleaned.lengths), Wording(cleaned, lexicon, 2).simhashes().tolist()
-    sketches = [packed[start:end] for start, end in pairwise((4 * offsets).tolist())]
-    sizes = enumerate(tokens.lengths.tolist())
-    unfit = {at: Status.TOO_LARGE if size else Status.NO_TEXT for at, size in sizes if not 0 < size <= MOST_TOKENS}
-    for place, status in {**unfit, **faults}.items():
-        statuses[place], simhashes[place], sketches[place] = status.value, None, b""
-    return statuses, simhashes, sketches
+    statuses = [_status(article.content, size) for article, size in zip(articles, tokens.lengths.tolist(), strict=True)]
+    keys, is_ok = sketch(tokens), np.array([status is Status.OK for status in statuses], bool)
+    simhashes = Wording(cleaned, load_lexicon(recipe.user_dictionary, recipe.stop_words), 2).simhashes()
+    return Fingerprints(
+        statuses, simhashes, Ragged(keys.values[np.repeat(is_ok, keys.lengths)], offsets_of(keys.lengths * is_ok))
+    )
+
+
+def _status(body: str, tokens: int) -> Status:
+    if 5 * body.count("\ufffd") > len(body):
+        return Status.UNDECODABLE
+    if not tokens:
+        return Status.NO_TEXT if body.strip() else Status.EMPTY
+    return Status.OK if tokens <= MOST_TOKENS else Status.TOO_LARGE

@@ -5,8 +5,8 @@ from functools import cache
 
 import numpy as np
 
-from pipeline.arrays import Array, Ragged
-from pipeline.jit import inline, kernel, signed
+from pipeline.kernels.arrays import Array, Ragged
+from pipeline.kernels.jit import inline, kernel, signed
 from pipeline.text.clean import clean
 from pipeline.text.tokens import tokenize
 

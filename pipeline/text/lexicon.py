@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pipeline.arrays import Array, Ragged
-from pipeline.errors import DedupError
-from pipeline.jit import kernel
+from pipeline.kernels.arrays import Array, Ragged
+from pipeline.kernels.jit import kernel
+from pipeline.model import DedupError
 from pipeline.text.alphabet import DIGIT, LETTER, SEPARATOR, load_alphabet
 from pipeline.text.cache import cached_tables
 from pipeline.text.clean import clean

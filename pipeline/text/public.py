@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from pipeline.decoding import read_optional
-from pipeline.settings import Settings
+from pipeline.settings import Settings, read_optional
 from pipeline.text.clean import clean
 from pipeline.text.lexicon import load_lexicon
 from pipeline.text.wording import Wording

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.arrays import Array, Ragged
-from pipeline.jit import inline, kernel, prefetch, signed, subroutine
+from pipeline.kernels.arrays import Array, Ragged
+from pipeline.kernels.jit import inline, kernel, prefetch, signed, subroutine
 
 ONE = np.uint64(1)
 # A node is four 16-bit fields, at these shifts. Time goes on cache misses, so it is small.

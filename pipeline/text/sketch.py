@@ -6,8 +6,8 @@ wherever it appears. A short text tops its sample up with its next lowest hashes
 
 import numpy as np
 
-from pipeline.arrays import Array, Ragged
-from pipeline.jit import inline, kernel
+from pipeline.kernels.arrays import Array, Ragged
+from pipeline.kernels.jit import inline, kernel
 
 GRAM = 5
 KEY_LIMIT = 1 << 31  # The sampled eighth is spread over the keys below this, and the rest over those above.

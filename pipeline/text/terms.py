@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from pipeline.arrays import Array, Ragged
-from pipeline.jit import inline, kernel, signed
+from pipeline.kernels.arrays import Array, Ragged
+from pipeline.kernels.jit import inline, kernel, signed
 from pipeline.text.segment import Words
 
 IDF_ENTRY = np.dtype([("hash", np.uint64), ("idf", np.float64)])

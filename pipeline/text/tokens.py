@@ -7,8 +7,8 @@ from functools import cache
 
 import numpy as np
 
-from pipeline.arrays import Array, Ragged
-from pipeline.jit import inline, kernel, signed
+from pipeline.kernels.arrays import Array, Ragged
+from pipeline.kernels.jit import inline, kernel, signed
 from pipeline.text.alphabet import DIGIT, LETTER, NUMERAL, SEPARATOR, SYLLABLE, load_alphabet
 
 WORD, FIGURE = 1 << 30, 1 << 31

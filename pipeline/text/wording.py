@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from pipeline.arrays import Array, Ragged
+from pipeline.kernels.arrays import Array, Ragged
 from pipeline.text import terms
 from pipeline.text.lexicon import Lexicon
 from pipeline.text.segment import segment

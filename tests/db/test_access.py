@@ -8,10 +8,10 @@ from urllib.parse import quote
 import pytest
 import trustme
 
-from pipeline.db.connection import Connection
-from pipeline.db.database import Database
-from pipeline.db.pool import spare_connections
-from pipeline.errors import DatabaseError
+from pipeline.db.server.connection import Connection
+from pipeline.db.server.database import Database
+from pipeline.db.server.pool import spare_connections
+from pipeline.model import DatabaseError
 from tests.conftest import QUICK
 from tests.crawl import cli, story
 from tests.servers import Server

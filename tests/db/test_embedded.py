@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from pipeline.db.connection import Connection
-from pipeline.db.embedded import data_folder, embedded_database
+from pipeline.db.server.connection import Connection
+from pipeline.db.server.embedded import data_folder, embedded_database
 from tests.crawl import SAMPLE, cli
 
 
@@ -12,7 +12,7 @@ from tests.crawl import SAMPLE, cli
 def private_folder(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         folder = tmp_path_factory.mktemp("embedded")
-        patch.setattr("pipeline.db.embedded.user_data_path", lambda name: Path(folder, name))
+        patch.setattr("pipeline.db.server.embedded.user_data_path", lambda name: Path(folder, name))
         yield
 
 

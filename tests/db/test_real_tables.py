@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from pipeline.db.connection import Connection
+from pipeline.db.server.connection import Connection
 from tests import stories
 from tests.crawl import story
 
@@ -36,7 +36,7 @@ def apply_cure(bare, message):
     ],
 )
 def test_keys(bare, monkeypatch, kind, ids):
-    monkeypatch.setattr("pipeline.db.ranges.RANGE_ROWS", 2)
+    monkeypatch.setattr("pipeline.db.source.ranges.RANGE_ROWS", 2)
     fill(bare, f"id {kind} PRIMARY KEY, content TEXT", [(key, TEXT) for key in ids])
     bare.run()
     assert bare.copies() == {ids[1]: ids[0], ids[2]: ids[0]}

@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 import pipeline
-from pipeline.arrays import Ragged
+from pipeline.kernels.arrays import Ragged
 from pipeline.metrics import hamming, string_hash
 from pipeline.text.lexicon import import_jieba, load_lexicon
 from pipeline.text.segment import segment

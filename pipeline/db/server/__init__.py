@@ -1,0 +1,1 @@
+"""Reaching a server: connections, errors and the embedded MySQL."""

@@ -1,0 +1,180 @@
+"""A session with MySQL."""
+
+import ssl
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from functools import cache
+from typing import Any
+
+import pymysql
+from pymysql.constants import CR, ER
+from pymysql.cursors import SSCursor
+
+from pipeline.db.batching import batches, batches_by_size
+from pipeline.db.server.database import Database
+from pipeline.db.server.messages import explain_error
+from pipeline.model import DatabaseError, DedupError
+
+Row = tuple[Any, ...]
+
+BUNDLE_BYTES = 6_000_000
+SESSION = (
+    "SET time_zone = '+00:00', sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION', "
+    "sql_safe_updates = 0, sql_select_limit = 18446744073709551615, wait_timeout = 3600, net_write_timeout = 600, "
+    f"group_concat_max_len = {BUNDLE_BYTES}"
+)
+SILENCE_SECONDS = 3600  # A server that says nothing for this long is taken to be gone.
+IDS_PER_STATEMENT = 500
+STATEMENT_CHARACTERS = 1_000_000  # Well under the smallest usual max_allowed_packet.
+NEEDS_TLS = (ER.ACCESS_DENIED_ERROR, 3159)  # For an account that requires it, and for a server that does.
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
+
+class Connection:
+    """One session, in autocommit outside `transaction`. It never reconnects, so it cannot outlive its locks."""
+
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        # Within one machine, TLS only costs time. Unless a CA is named, the server may insist on the other way.
+        tls = bool(database.ssl_ca) or database.host not in LOOPBACK
+        with self._explaining():
+            try:
+                self._raw = self._open(tls=tls)
+            except pymysql.OperationalError as refusal:
+                other_way_may_work = _is_tls_failure(refusal) if tls else refusal.args[0] in NEEDS_TLS
+                if database.ssl_ca or not other_way_may_work:
+                    raise
+                try:
+                    self._raw = self._open(tls=not tls)
+                except pymysql.OperationalError as error:
+                    raise refusal if _is_tls_failure(error) else error from None
+
+    def __enter__(self) -> "Connection":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        with suppress(pymysql.Error):
+            self._raw.close()
+
+    def rows(self, sql: str, *arguments: Any) -> Sequence[Row]:
+        """Runs a statement. Each `%s` takes an argument, and `%%` is a percent sign, as `quote` writes it."""
+        with self._explaining(), self._raw.cursor() as cursor:
+            cursor.execute(sql, arguments)
+            rows: Sequence[Row] = cursor.fetchall()
+            return rows
+
+    def value(self, sql: str, *arguments: Any) -> Any:
+        rows = self.rows(sql, *arguments)
+        return rows[0][0] if rows else None
+
+    def rows_for(self, sql: str, ids: Sequence[Any], *arguments: Any) -> list[Row]:
+        """Runs a statement whose first argument is a list of ids, a few hundred ids at a time."""
+        return [row for some in batches(ids, IDS_PER_STATEMENT) for row in self.rows(sql, some, *arguments)]
+
+    def insert(self, table: str, columns: Mapping[str, Sequence[Any]], update: Collection[str] = ()) -> None:
+        """Inserts rows, given by column. Where a key is already there, the columns in `update` are overwritten."""
+        lines = (",".join(map(self.spell, row)) for row in zip(*columns.values(), strict=True))
+        for some in batches_by_size(lines, len, STATEMENT_CHARACTERS):
+            self.insert_from(table, columns, f"VALUES ({'),('.join(some)})", update)
+
+    def insert_from(self, table: str, columns: Iterable[str], rows: str, update: Iterable[str]) -> None:
+        """The same for `rows`, a VALUES or a SELECT, which is sent as it is."""
+        head = f"INSERT INTO {table} ({', '.join(map(quote, columns))})"
+        updates = ", ".join(f"{name} = VALUES({name})" for name in map(quote, update))
+        tail = f"ON DUPLICATE KEY UPDATE {updates}" if updates else ""
+        with self._explaining(), self._raw.cursor() as cursor:
+            cursor.execute(f"{head % ()} {rows} {tail % ()}")  # `quote` doubles each percent sign.
+
+    def save(self, table: str, row: Mapping[str, Any]) -> None:
+        """Inserts one row, or overwrites the one with its key."""
+        self.insert(table, {name: [value] for name, value in row.items()}, update=row)
+
+    @contextmanager
+    def stream(self, sql: str, *arguments: Any, decode: bool = True) -> Iterator[SSCursor]:
+        """Rows as they arrive. Without `decode`, text comes as bytes, so that one bad byte cannot end the stream."""
+        cursor = self._raw.cursor(SSCursor)
+        with self._explaining():
+            self._raw.use_unicode = decode
+            try:
+                cursor.execute(sql, arguments)
+                yield cursor
+            except BaseException:
+                # Closing the cursor would read every remaining row first.
+                if self._raw._result:  # type: ignore[attr-defined]
+                    self._raw._result.unbuffered_active = False  # type: ignore[attr-defined]
+                self.close()
+                cursor.connection = None  # type: ignore[assignment]
+                raise
+            cursor.close()
+            self._raw.use_unicode = True
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        self.rows("START TRANSACTION")
+        try:
+            yield
+        except BaseException:
+            with suppress(DatabaseError):
+                self.rows("ROLLBACK")
+            raise
+        self.rows("COMMIT")
+
+    def is_alive(self) -> bool:
+        try:
+            return bool(self.rows("SELECT 1"))
+        except DatabaseError:
+            return False
+
+    def spell(self, value: Any) -> str:
+        """Escaping Chinese text takes eight times as long as sending it in hexadecimal."""
+        return f"_utf8mb4 X'{value.encode().hex()}'" if isinstance(value, str) else self._raw.escape(value)
+
+    def _open(self, *, tls: bool) -> "pymysql.Connection[Any]":
+        database = self.database
+        return pymysql.connect(
+            host=database.host,
+            port=database.port,
+            unix_socket=database.socket,
+            user=database.user,
+            password=database.password,
+            database=database.name or None,
+            charset="utf8mb4",
+            autocommit=True,
+            init_command=SESSION,
+            read_timeout=SILENCE_SECONDS,
+            ssl=_tls_context(database.ssl_ca) if tls else None,
+            ssl_disabled=not tls,
+        )
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except pymysql.Error as error:
+            code = error.args[0] if error.args and isinstance(error.args[0], int) else 0
+            raise DatabaseError(explain_error(self.database, code, str(error.args[-1])), code) from None
+
+
+def quote(*names: str) -> str:
+    """A dotted name for a statement that `Connection` will run."""
+    return ".".join("`" + name.replace("`", "``").replace("%", "%%") + "`" for name in names)
+
+
+@cache
+def _tls_context(ca_file: str) -> ssl.SSLContext:
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    if not ca_file:
+        context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+        return context
+    try:
+        context.load_verify_locations(ca_file)
+    except OSError as error:
+        raise DedupError(f"Cannot use {ca_file} for --ssl-ca: {error.strerror}. It must be a PEM file.") from None
+    return context
+
+
+def _is_tls_failure(error: pymysql.Error) -> bool:
+    return error.args[0] == CR.CR_SSL_CONNECTION_ERROR or "[SSL" in str(error)

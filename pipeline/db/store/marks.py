@@ -1,0 +1,27 @@
+"""Operators' rulings, as they are stored."""
+
+from contextlib import suppress
+
+from pipeline.db.server.connection import Connection
+from pipeline.db.source.table import Source, id_text
+from pipeline.db.store.schema import Tables
+from pipeline.group.rulings import Mark
+from pipeline.model import DedupError
+
+
+def read_marks(connection: Connection, tables: Tables, source: Source) -> list[Mark]:
+    marks = []
+    for first, second, ruling in connection.rows(
+        f"SELECT first_id, second_id, ruling FROM {tables['marks']} ORDER BY mark_id"
+    ):
+        with suppress(DedupError):  # An id from before the key changed its type names no article now.
+            marks.append(Mark(source.parse_id(first), source.parse_id(second), ruling))
+    return marks
+
+
+def save_mark(connection: Connection, tables: Tables, mark: Mark) -> None:
+    ids = id_text(mark.first), id_text(mark.second)
+    connection.rows(f"DELETE FROM {tables['marks']} WHERE (first_id, second_id) IN (%s, %s)", ids, ids[::-1])
+    if mark.ruling != "clear":
+        columns = "first_id, second_id, ruling, marked_at"
+        connection.rows(f"INSERT INTO {tables['marks']} ({columns}) VALUES (%s, %s, %s, NOW())", *ids, mark.ruling)

@@ -1,0 +1,85 @@
+"""Everything that there is to say about two articles."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from pipeline.judge.measures import MEASURES, measure_pairs
+from pipeline.judge.passages import Passage, passages
+from pipeline.judge.reasons import reasons
+from pipeline.judge.verdict import Pairs, judge
+from pipeline.model import KINDS, MOST_BYTES, MOST_TOKENS, Article, DedupError, Kind
+from pipeline.settings import Recipe, Settings, checked
+from pipeline.text.dates import parse_date
+from pipeline.text.extract import extract
+from pipeline.text.lexicon import load_lexicon
+from pipeline.text.texts import Texts
+from pipeline.text.wording import Wording
+
+
+@dataclass(frozen=True)
+class Comparison:
+    kind: str  # exact, near, excerpt or different.
+    score: float
+    reasons: list[str]
+    excerpt: str | None  # Which of the two, "a" or "b", is an excerpt of the other.
+    coverage: float
+    hamming: int
+    euclidean: float
+    manhattan: float
+    pearson: float
+    cosine: float
+    tanimoto: float
+    jaccard: float
+    lcs: float
+    edit: float
+    levenshtein: float
+    keywords: list[dict[str, float]] = field(repr=False)  # Of a, then of b.
+    passages: list[list[Passage]] = field(repr=False)
+
+    @property
+    def measures(self) -> dict[str, float]:
+        return {name: getattr(self, name) for name in ("coverage", *MEASURES)}
+
+
+def compare(a: str | Article, b: str | Article, **settings: Any) -> Comparison:
+    """The verdict and every measure. Takes the settings `threshold`, `keywords`, `user_dictionary` and `stop_words`."""
+    return compare_with(Recipe.of(Settings(**checked(settings))), a, b)
+
+
+def compare_with(recipe: Recipe, a: str | Article, b: str | Article) -> Comparison:
+    articles = [accept(a), accept(b)]
+    texts, first, second = Texts.prepare(articles), np.array([0]), np.array([1])
+    pairs = Pairs(texts, first, second)
+    number, score, coverage, second_is_part = judge(pairs, recipe.threshold).item()
+    kind, shorter = KINDS[number], int(pairs.facts.shorter[0])
+    wording = Wording(texts.cleaned, load_lexicon(recipe.user_dictionary, recipe.stop_words))
+    measures = measure_pairs(articles, first, second, recipe)
+    return Comparison(
+        kind=kind.value,
+        score=score,
+        reasons=reasons(pairs),
+        excerpt="ab"[second_is_part] if kind is Kind.EXCERPT else None,
+        coverage=coverage,
+        keywords=[wording.keywords(row, recipe.keywords) for row in (0, 1)],
+        passages=passages([article.content for article in articles], texts, shorter),
+        **{name: values.item() for name, values in measures.items()},
+    )
+
+
+def accept(given: str | Article) -> Article:
+    """The extracted form of an article that a user gives, if it is within the limits."""
+    article = Article(given) if isinstance(given, str) else given
+    if not isinstance(article, Article):
+        raise TypeError(f"Give a str or a pipeline.Article, not {type(given).__name__}.")
+    published = article.published_at and parse_date(str(article.published_at))
+    if len(article.content or "") <= MOST_BYTES:
+        content, title, _, url, site = article
+        article = extract(Article(content or "", title or "", published or None, url or "", site or ""))
+        if len(article.content) <= MOST_TOKENS or len(Texts.prepare([article]).tokens.values) <= MOST_TOKENS:
+            return article
+    raise DedupError(
+        f"A text is too large: the limits are {MOST_BYTES >> 20} MiB with its markup, and {MOST_TOKENS:,} words or "
+        "Chinese characters. Give one article at a time."
+    )

@@ -1,0 +1,1 @@
+"""What compiled code needs: numba's settings and ragged arrays."""

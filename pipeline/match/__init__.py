@@ -1,1 +1,0 @@
-"""Many articles at a time: candidates, evidence, verdicts, groups. Nothing here knows of a database."""

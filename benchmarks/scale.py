@@ -8,13 +8,13 @@ from itertools import islice
 from statistics import median
 
 import psutil
+from pipeline.cli.tuning import tune_process
 
 from benchmarks.bench import COMMAND, ENVIRONMENT, Bench, Lab, seconds_of, side_by_side
 from benchmarks.enlarge import enlarged
-from pipeline.cli.tuning import tune_process
 from pipeline.settings import Settings
 from pipeline.sync.daemon import Watch
-from pipeline.sync.passes import Batch
+from pipeline.sync.passes import Passes
 
 TICK_ARTICLES = 1000
 IDLE_SECONDS = 180
@@ -59,7 +59,7 @@ def daemon(lab: Lab) -> Iterator[str]:
 
 
 def _ticks(bench: Bench, news: list) -> Iterator[float]:
-    watch, last = Watch(Batch(Settings(), bench.database)), bench.connection.value("SELECT MAX(id) FROM articles")
+    watch, last = Watch(Passes(Settings(), bench.database)), bench.connection.value("SELECT MAX(id) FROM articles")
     watch.tick()
     for start in range(0, len(news), TICK_ARTICLES):
         bench.load(record._replace(id=str(last + int(record.id))) for record in news[start : start + TICK_ARTICLES])
@@ -76,7 +76,7 @@ def _idle(lab: Lab, bench: Bench) -> str:
         time.sleep(IDLE_SECONDS)
         share = (sum(watched.cpu_times()[:2]) + lab.server_seconds() - before) / IDLE_SECONDS
         process.terminate()
-    watch, sizes = Watch(Batch(Settings(), bench.database)), []
+    watch, sizes = Watch(Passes(Settings(), bench.database)), []
     for _ in range(1010):
         watch.tick()
         sizes.append(psutil.Process().memory_info().rss / 2**20)

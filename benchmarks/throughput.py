@@ -7,9 +7,9 @@ from functools import partial
 
 import numpy as np
 import psutil
+from pipeline.cli.tuning import tune_process
 
 from benchmarks.bench import Lab, seconds_of, side_by_side
-from pipeline.cli.tuning import tune_process
 from pipeline.db.batching import batches_by_size
 from pipeline.db.source.table import PAGE_BYTES
 from pipeline.formats.files import Record
@@ -17,7 +17,7 @@ from pipeline.judge.measures import measure
 from pipeline.judge.verdict import Pairs, judge
 from pipeline.model import Article
 from pipeline.settings import Settings
-from pipeline.sync.passes import Batch
+from pipeline.sync.passes import Passes
 from pipeline.text.clean import clean
 from pipeline.text.fingerprint import fingerprint
 from pipeline.text.lexicon import load_lexicon
@@ -105,7 +105,7 @@ def cluster(lab: Lab) -> Iterator[str]:
             lab.corpus.clear()
             processes = [psutil.Process(), *map(psutil.Process, client.run(lambda: psutil.Process().pid).values())]
             before = [sum(process.cpu_times()[:2]) for process in processes] + [lab.server_seconds()]
-            seconds = seconds_of(Batch(Settings(cluster=dask.scheduler_address), lab.corpus.database).run)
+            seconds = seconds_of(Passes(Settings(cluster=dask.scheduler_address), lab.corpus.database).run)
             after = [sum(process.cpu_times()[:2]) for process in processes] + [lab.server_seconds()]
     coordinator, *workers, server = np.subtract(after, before)
     yield (

@@ -57,6 +57,18 @@ class Kind(StrEnum):
 KINDS = tuple(Kind)
 
 
+class Stored(NamedTuple):
+    """What is kept of a source row."""
+
+    id: Any
+    sort_key: Any  # It orders the ids as their collation does.
+    status: str
+    simhash: int | None
+    published: int | None  # In microseconds.
+    checksum: int
+    sketch: bytes
+
+
 class Ruling(NamedTuple):
     first: Any
     second: Any

@@ -16,7 +16,7 @@ from pipeline.cli.setup import SAMPLE as SAMPLE
 from pipeline.db.server.connection import Connection
 from pipeline.db.server.pool import borrow
 from pipeline.settings import ROOT, Settings
-from pipeline.sync.passes import Batch
+from pipeline.sync.passes import Passes
 
 COMMAND = [sys.executable, "-m", "pipeline"]
 SYLLABLES = [chr(point) for point in range(0x5000, 0x6000) if chr(point).encode("gb2312", "ignore")]
@@ -67,7 +67,7 @@ class Crawl:
             connection.insert("articles", {name: [row[at] for row in rows] for at, name in enumerate(names)})
 
     def batch(self, **settings):
-        return Batch(Settings(**settings), self.database)
+        return Passes(Settings(**settings), self.database)
 
     def run(self, rebuild=False, **settings):
         return self.batch(**settings).run(rebuild=rebuild)

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from pipeline.cli.progress import ProgressBar
+
 if TYPE_CHECKING:
-    from pipeline.db.server.connection import Connection
-    from pipeline.db.store.reader import Reader
-    from pipeline.settings import Settings
+    from pipeline.api import Dedup
 
 Command = Callable[..., Any]
 
@@ -50,19 +50,9 @@ def settings_options(*names: str) -> Callable[[Command], Command]:
 
 
 @contextmanager
-def connect(flags: dict[str, Any]) -> Iterator[tuple["Connection", "Settings"]]:
-    from pipeline.db.server.opening import open_database
-    from pipeline.db.server.pool import borrow
+def connect(flags: dict[str, Any]) -> Iterator["Dedup"]:
+    from pipeline.api import Dedup
     from pipeline.settings import load_settings
 
-    settings = load_settings(**flags)
-    with open_database(settings) as database, borrow(database) as connection:
-        yield connection, settings
-
-
-@contextmanager
-def open_reader(flags: dict[str, Any]) -> Iterator["Reader"]:
-    from pipeline.db.store.reader import Reader
-
-    with connect(flags) as (connection, settings):
-        yield Reader(connection, settings)
+    with ProgressBar() as progress, Dedup(load_settings(**flags), progress) as dedup:
+        yield dedup

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from pipeline.cli.options import COMMON, RECIPE, format_option, open_reader, settings_options
+from pipeline.cli.options import COMMON, RECIPE, connect, format_option, settings_options
 from pipeline.formats.output import print_record, print_rows, printable, say
 from pipeline.model import DedupError
 
@@ -21,15 +21,9 @@ KEYWORDS_SHOWN = 10
 @settings_options(*COMMON)
 def explain(ids: tuple[str, str], form: str, **flags: Any) -> None:
     """Says why two stored articles are linked, or why not."""
-    from pipeline.db.store.explanation import explain_link
-    from pipeline.judge.comparison import compare_with
-    from pipeline.settings import Recipe
-
-    with open_reader(flags) as reader:
-        a, b = map(reader.find, ids)
-        comparison = compare_with(Recipe.of(reader.settings), a.article, b.article)
-        stored = explain_link(reader, a, b, comparison)
-    headings = [f"{row.article.title} ({row.article.published_at or 'undated'})" for row in (a, b)]
+    with connect(flags) as dedup:
+        articles, comparison, stored = dedup.explain(*ids)
+    headings = [f"{article.title} ({article.published_at or 'undated'})" for article in articles]
     _print_comparison(comparison, ids, headings, form, stored)
 
 
@@ -62,7 +56,7 @@ def check(file: str, title: str, date: str | None, form: str, **flags: Any) -> N
     FILE is text or HTML; without it, standard input is read. Nothing is stored.
     """
     from pipeline.formats.files import read_article
-    from pipeline.sync.lookup import Checker, Match
+    from pipeline.sync.lookup import Match
     from pipeline.text.dates import parse_date
 
     published = parse_date(date) if date else None
@@ -74,8 +68,8 @@ def check(file: str, title: str, date: str | None, form: str, **flags: Any) -> N
             f"There is no text in {'standard input' if file == '-' else file}. Give an article's text or HTML."
         )
     article = article._replace(title=title or article.title, published_at=published)
-    with Checker(**flags) as checker:
-        matches = checker.check(article)
+    with connect(flags) as dedup:
+        matches = dedup.check(article)
     if matches or form != "table":
         print_rows(Match._fields, matches, form)
     else:

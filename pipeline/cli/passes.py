@@ -4,10 +4,9 @@ from typing import Any
 
 import click
 
-from pipeline.cli.options import COMMON, open_reader, settings_options
-from pipeline.cli.progress import ProgressBar
-from pipeline.cli.tuning import tune_process
+from pipeline.cli.options import COMMON, connect, settings_options
 from pipeline.formats.output import SafeFormatter, say
+from pipeline.kernels.memory import tune_process
 
 
 @click.command(epilog="Example: gather-dedup run --db mysql://dedup@db.internal/gather")
@@ -15,14 +14,9 @@ from pipeline.formats.output import SafeFormatter, say
 @settings_options(*COMMON, "cluster")
 def run(rebuild: bool, **flags: Any) -> None:
     """Brings the result tables up to date, and exits."""
-    tune_process(is_brief=True)
-    from pipeline.db.server.opening import open_database
-    from pipeline.settings import load_settings
-    from pipeline.sync.passes import Batch
-
-    settings = load_settings(**flags)
-    with open_database(settings) as database, ProgressBar() as progress:
-        done = Batch(settings, database, progress).run(rebuild=rebuild)
+    tune_process()
+    with connect(flags) as dedup:
+        done = dedup.sync(rebuild=rebuild)
     say("\n".join(done.summary()))
 
 
@@ -30,17 +24,13 @@ def run(rebuild: bool, **flags: Any) -> None:
 @settings_options("every", "cron", *COMMON, "cluster")
 def daemon(**flags: Any) -> None:
     """Keeps the result tables up to date, on a schedule."""
-    tune_process(is_brief=False)
-    from pipeline.db.server.opening import open_database
-    from pipeline.settings import load_settings
     from pipeline.sync.daemon import serve
     from pipeline.sync.schedule import trigger_for
 
+    tune_process()
     SafeFormatter.is_timed = True
-    settings = load_settings(**flags)
-    trigger = trigger_for(settings)
-    with open_database(settings) as database:
-        serve(settings, database, trigger)
+    with connect(flags) as dedup:
+        serve(dedup.settings, dedup.database, trigger_for(dedup.settings))
 
 
 @click.command(epilog="Example: gather-dedup mark 17 42 different")
@@ -53,15 +43,9 @@ def mark(ids: tuple[str, str], ruling: str, **flags: Any) -> None:
     The ruling takes effect at once, and outlasts passes and rebuilds until it is cleared.
     """
     from pipeline.db.source.table import id_text
-    from pipeline.group.rulings import Mark
-    from pipeline.sync.passes import Batch
 
-    with open_reader(flags) as reader, ProgressBar() as progress:
-        # A ruling can be cleared even after one of its articles is deleted.
-        first, second = (reader.find_id(typed) if ruling == "clear" else reader.find(typed).id for typed in ids)
-        reader.require_results()
-        Batch(reader.settings, reader.connection.database, progress).rule(Mark(first, second, ruling))
-        originals = reader.originals([first, second])
+    with connect(flags) as dedup:
+        originals = dedup.mark(*ids, ruling)
     say(
         f"There is now no ruling on {' and '.join(ids)}."
         if ruling == "clear"

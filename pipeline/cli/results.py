@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from pipeline.cli.options import COMMON, connect, format_option, open_reader, settings_options
+from pipeline.cli.options import COMMON, connect, format_option, settings_options
 from pipeline.formats.output import print_record, print_rows, say
 
 TABLE_GROUPS = 20
@@ -16,10 +16,10 @@ TABLE_GROUPS = 20
 @settings_options(*COMMON)
 def status(form: str, **flags: Any) -> int:
     """Shows the counts and the last pass. Exits with 1 if all is not well."""
-    from pipeline.db.store.status import HEALTHY, read_status
+    from pipeline.db.store.status import HEALTHY
 
-    with open_reader(flags) as reader:
-        record = read_status(reader)
+    with connect(flags) as dedup:
+        record = dedup.status()
     if form == "table":
         record["duplicate_rate"] = f"{record['duplicate_rate']:.1%}"
         record |= {
@@ -38,7 +38,7 @@ def groups(limit: int | None, form: str, **flags: Any) -> None:
     from pipeline.db.store.reader import GROUP_COLUMNS
 
     is_cut = limit is None and form == "table"
-    with open_reader(flags) as reader:
+    with connect(flags) as dedup, dedup.read() as reader:
         print_rows(GROUP_COLUMNS, reader.groups(TABLE_GROUPS if is_cut else limit), form)
         if is_cut and (total := reader.counts().get("groups", 0)) > TABLE_GROUPS:
             say(f"These are the largest {TABLE_GROUPS} of {total:,}. For all of them, add --limit 0.", err=True)
@@ -52,7 +52,7 @@ def show(article_id: str, form: str, **flags: Any) -> None:
     """Lists an article's group, and the excerpts linked to it."""
     from pipeline.db.store.reader import RELATIVE_COLUMNS
 
-    with open_reader(flags) as reader:
+    with connect(flags) as dedup, dedup.read() as reader:
         print_rows(RELATIVE_COLUMNS, reader.relatives(reader.find(article_id).id), form)
 
 
@@ -70,7 +70,7 @@ def sql(query: str, write: bool, form: str, **flags: Any) -> None:
     from pipeline.formats.decoding import read_text
 
     statement = read_text(query) if query == "-" else query
-    with connect(flags) as (connection, _), run_query(connection.database, statement, write) as rows:
+    with connect(flags) as dedup, run_query(dedup.database, statement, write) as rows:
         if rows.description:
             print_rows([column[0] for column in rows.description], rows, form)
         else:
@@ -84,6 +84,6 @@ def report(file: Path, **flags: Any) -> None:
     """Writes one web page of charts, groups and texts side by side."""
     from pipeline.web.report import write_report
 
-    with open_reader(flags) as reader:
+    with connect(flags) as dedup, dedup.read() as reader:
         write_report(reader, file)
     say(f"Wrote {file}.")

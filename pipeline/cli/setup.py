@@ -1,14 +1,12 @@
 """The commands for getting started."""
 
 import shlex
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import click
 
 from pipeline.cli.options import COMMON, connect, settings_options
-from pipeline.cli.progress import ProgressBar
 from pipeline.formats.output import print_rows, say
 
 SAMPLE = Path(__file__).parent.with_name("sample.jsonl")
@@ -23,20 +21,17 @@ def demo() -> None:
 
     It uses a scratch database that it then drops, and never a configured one.
     """
-    from pipeline.db.server.opening import scratch_database
-    from pipeline.db.server.pool import borrow
-    from pipeline.db.source import loader
-    from pipeline.db.store.reader import GROUP_COLUMNS, Reader
-    from pipeline.formats.files import read_records
+    from pipeline.api import Dedup
+    from pipeline.db.store.reader import GROUP_COLUMNS
     from pipeline.settings import Settings
-    from pipeline.sync.passes import Batch
 
-    with scratch_database() as database, borrow(database) as connection:
-        loader.load(connection, Settings(), read_records(SAMPLE))
-        say("\n".join(Batch(Settings(), database).run().summary()) + "\n")
-        print_rows(GROUP_COLUMNS, Reader(connection, Settings()).groups(None))
-        say(f"\n{DEMO_QUERY}\n")
-        print_rows(["id", "kind", "duplicate_of", "title"], connection.rows(DEMO_QUERY))
+    with Dedup(Settings(), scratch=True) as dedup:
+        dedup.load([SAMPLE])
+        say("\n".join(dedup.sync().summary()) + "\n")
+        with dedup.read() as reader:
+            print_rows(GROUP_COLUMNS, reader.groups(None))
+            say(f"\n{DEMO_QUERY}\n")
+            print_rows(["id", "kind", "duplicate_of", "title"], reader.connection.rows(DEMO_QUERY))
 
 
 @click.command(epilog="Example: gather-dedup init --db mysql://dedup@db.internal/gather")
@@ -44,12 +39,14 @@ def demo() -> None:
 @settings_options(*COMMON)
 def init(output: Path, **flags: Any) -> None:
     """Looks at a database, and writes a configuration file for it."""
+    from pipeline.db.server.pool import borrow
     from pipeline.db.source.inspection import propose
     from pipeline.formats.config_file import write_config
     from pipeline.settings import FILE_SETTINGS, given_settings
 
     given = given_settings(**flags)
-    with connect(flags) as (connection, settings):
+    with connect(flags) as dedup, borrow(dedup.database) as connection:
+        settings = dedup.settings
         choices = propose(connection, settings, set(given))
     print_rows(["setting", "value", "because"], [(name, *choice) for name, choice in choices.items()])
     values = given | {name: choice.value for name, choice in choices.items()}
@@ -68,20 +65,8 @@ def load(files: tuple[Path, ...], **flags: Any) -> None:
 
     The table is created if need be. Articles that it already has are passed over, and none is overwritten.
     """
-    from pipeline.db.source import loader
-    from pipeline.formats.files import Record, read_records
-
-    with connect(flags) as (connection, settings), ProgressBar() as progress:
-        columns = settings.id_column, settings.content_column, settings.title_column, settings.date_column
-        names = dict(zip(("id", "content", "title", "published_at"), columns, strict=True))
-
-        def records() -> Iterator[Record]:
-            for file in dict.fromkeys(files):
-                for record in read_records(file, names, settings.encoding):
-                    progress("Loading", 1, 0)
-                    yield record
-
-        added, present = loader.load(connection, settings, records())
-    say(f"Articles loaded into {settings.table}: {added:,}.")
+    with connect(flags) as dedup:
+        added, present = dedup.load(files)
+    say(f"Articles loaded into {dedup.settings.table}: {added:,}.")
     if present:
         say(f"Passed over, as they are already there: {present:,}.")

@@ -8,7 +8,7 @@ import numpy as np
 
 from pipeline.group.index import Index, Standing
 from pipeline.kernels.arrays import Array, Ragged, extend, offsets_of
-from pipeline.model import Fingerprints, Status
+from pipeline.model import Status, Stored
 
 GONE = -1
 UNDATED = np.iinfo(np.int64).max
@@ -40,10 +40,12 @@ class Catalog:
     def standing(self) -> Standing:
         return Standing(self.originals, self.published, self.id_ranks)
 
-    def add(self, fingerprints: Fingerprints, deleted: Sequence[Any] = ()) -> None:
+    def add(self, rows: Sequence[Stored], deleted: Sequence[Any] = ()) -> None:
         """Takes new and edited articles, and the ids of deleted ones."""
         self.retire(deleted)
-        ids, sort_keys, statuses, _, published, checksums, sketches = fingerprints
+        if not rows:
+            return
+        ids, sort_keys, statuses, _, published, checksums, sketches = zip(*rows, strict=True)
         slots = list(range(len(self.ids), len(self.ids) + len(ids)))  # A list, so that its holders share each int.
         edited = self.slots.keys() & ids
         self.retire(edited)

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pipeline.group.catalog import Catalog
-from pipeline.judge.verdict import DIFFERENT, KINDS
 from pipeline.kernels.arrays import Array
+from pipeline.model import KINDS, Kind
 
-UNKNOWN = -1
+UNKNOWN, DIFFERENT = -1, Kind.DIFFERENT.number
 # The sizes of parcels, in keys. A sketch has one for every eight tokens.
 JUDGED_KEYS, MEASURED_KEYS = 100_000, 40_000
 LINK = np.dtype(
@@ -27,18 +27,12 @@ class Parcel(NamedTuple):
     seconds: Array
 
 
-class Findings(NamedTuple):
-    columns: dict[str, Array]  # Each has a value for each pair.
-    stale: list[Any]  # Ids whose rows have changed since they were fingerprinted.
-
-
-Delegate = Callable[[Sequence[Parcel]], Iterable[Findings]]
+Delegate = Callable[[Sequence[Parcel]], Iterable[Any]]
 
 
 class Checks:
     def __init__(self, catalog: Catalog, judge_all: Delegate, measure_all: Delegate) -> None:
         self.links = np.empty(0, LINK)
-        self.stale: set[Any] = set()
         self._catalog, self._judge_all, self._measure_all = catalog, judge_all, measure_all
         self._pairs = np.array([np.iinfo(np.int64).max])  # Sorted, with an end that no search runs past.
         self._kinds = np.array([DIFFERENT], np.int8)
@@ -67,7 +61,7 @@ class Checks:
         for some, found in self._delegate(self._judge_all, laters, earliers, JUDGED_KEYS):
             for name in ("kind", "score", "coverage"):
                 links[name][some] = found[name]
-            turned[some] = found["second_is_excerpt"]
+            turned[some] = found["second_is_part"]
         links["copy"], links["original"] = np.where(turned, [earliers, laters], [laters, earliers])
         return links
 
@@ -78,7 +72,7 @@ class Checks:
             return {
                 "article_id": self._catalog.ids_of(some["copy"]),
                 "duplicate_of": self._catalog.ids_of(some["original"]),
-                "kind": [KINDS[kind] for kind in some["kind"]],
+                "kind": [KINDS[kind].value for kind in some["kind"]],
                 **{name: some[name].tolist() for name in ("score", "coverage", "marked")},
                 **{name: values.tolist() for name, values in measures.items()},
             }
@@ -95,11 +89,7 @@ class Checks:
         for some in shares:
             slots, places = np.unique([firsts[some], seconds[some]], return_inverse=True)
             parcels.append(Parcel(catalog.ids_of(slots), catalog.checksums[slots], *places))
-        return zip(shares, map(self._take, run(parcels)), strict=True)
-
-    def _take(self, findings: Findings) -> dict[str, Array]:
-        self.stale.update(findings.stale)
-        return findings.columns
+        return zip(shares, run(parcels), strict=True)
 
 
 def pair_numbers(laters: Array, earliers: Array) -> Array:

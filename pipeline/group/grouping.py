@@ -13,9 +13,10 @@ import numpy as np
 from pipeline.group.catalog import GONE, Catalog
 from pipeline.group.checks import UNKNOWN, Checks, pair_numbers
 from pipeline.group.index import FLOODED, HAMPERED, Candidates
-from pipeline.judge.verdict import NEAR
 from pipeline.kernels.arrays import Array, distinct
+from pipeline.model import Kind
 
+NEAR = Kind.NEAR.number
 SEARCHES = 32  # At most, as each counts the holders of crowded keys for itself.
 GUESSES = 2  # Rounds in which an article is checked against only its likeliest original.
 FLOOD_RETRIES = 5

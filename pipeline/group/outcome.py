@@ -8,10 +8,11 @@ import numpy as np
 from pipeline.group.catalog import GONE, Catalog
 from pipeline.group.checks import Checks, pair_numbers
 from pipeline.group.grouping import Grouping, Map
-from pipeline.group.rulings import Mark, Unions
-from pipeline.judge.verdict import EXACT, EXCERPT, NEAR
+from pipeline.group.rulings import Unions
 from pipeline.kernels.arrays import Array, distinct
-from pipeline.model import Status
+from pipeline.model import Kind, Ruling, Status
+
+EXCERPT, NEAR, EXACT = Kind.EXCERPT.number, Kind.NEAR.number, Kind.EXACT.number
 
 
 class Outcome(NamedTuple):
@@ -26,9 +27,9 @@ class Outcome(NamedTuple):
     capped: int
 
 
-def work_out(catalog: Catalog, checks: Checks, marks: Sequence[Mark], parallel_map: Map) -> Outcome:
+def work_out(catalog: Catalog, checks: Checks, marks: Sequence[Ruling], parallel_map: Map) -> Outcome:
     slots, named = catalog.slots, {key for mark in marks for key in mark[:2]}
-    marks = [Mark(slots[a], slots[b], ruling) for a, b, ruling in marks if a in slots and b in slots]
+    marks = [Ruling(slots[a], slots[b], ruling) for a, b, ruling in marks if a in slots and b in slots]
     ruled = np.array(sorted(slots[key] for key in named if key in slots), np.int64)
     # Rulings withhold links, so every link that they bear on, or bore on until now, is worked out again.
     changed = [slot for slot in catalog.unsettled if catalog.ids[slot] in named] if named else []
@@ -67,7 +68,7 @@ def work_out(catalog: Catalog, checks: Checks, marks: Sequence[Mark], parallel_m
     )
 
 
-def _apply_rulings(catalog: Catalog, marks: Sequence[Mark], ruled: Array) -> Array:
+def _apply_rulings(catalog: Catalog, marks: Sequence[Ruling], ruled: Array) -> Array:
     """Each slot's original as readers see it. `same` merges two groups; `different` takes an article out of one."""
     unions, originals = Unions(marks), catalog.originals
     if not marks:
@@ -87,7 +88,7 @@ def _apply_rulings(catalog: Catalog, marks: Sequence[Mark], ruled: Array) -> Arr
     return shown
 
 
-def _links(catalog: Catalog, links: Array, relinked: Array, shown: Array, marks: Sequence[Mark]) -> Array:
+def _links(catalog: Catalog, links: Array, relinked: Array, shown: Array, marks: Sequence[Ruling]) -> Array:
     """Of the pairs that were found to match: each copy with its original, and excerpts between originals."""
     originals, copies, sources = catalog.originals, links["copy"], links["original"]
     together = shown[copies] == shown[sources]
@@ -98,7 +99,7 @@ def _links(catalog: Catalog, links: Array, relinked: Array, shown: Array, marks:
     return np.asarray(links[joins | (excerpts & ~np.isin(pair_numbers(shown[copies], shown[sources]), ruled_out))])
 
 
-def _marked_links(catalog: Catalog, checks: Checks, marks: Sequence[Mark]) -> Array:
+def _marked_links(catalog: Catalog, checks: Checks, marks: Sequence[Ruling]) -> Array:
     """A link for each pair that is ruled the same, unless the verdict has made that very link."""
     a, b = np.array([mark[:2] for mark in marks if mark.ruling == "same"], np.int64).reshape(-1, 2).T
     laters, earliers = np.where(catalog.before(a, b), [b, a], [a, b])

@@ -2,21 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
-from pipeline.model import DedupError
-
-
-class Mark(NamedTuple):
-    first: Any
-    second: Any
-    ruling: str  # same, different or, on its way to being stored, clear.
+from pipeline.model import DedupError, Ruling
 
 
 class Unions:
     """Sets that can be merged, unless that would bring together two things that are ruled different."""
 
-    def __init__(self, marks: Sequence[Mark]) -> None:
+    def __init__(self, marks: Sequence[Ruling]) -> None:
         self._sets: dict[Any, set[Any]] = {}
         self._rivals = defaultdict(set)
         for first, second, ruling in marks:
@@ -43,7 +37,7 @@ class Unions:
         self._sets.update(dict.fromkeys(small, large))
 
 
-def amend(marks: Sequence[Mark], new: Mark, spell: Callable[[Any], str]) -> list[Mark]:
+def amend(marks: Sequence[Ruling], new: Ruling, spell: Callable[[Any], str]) -> list[Ruling]:
     """The rulings with a new one in place of any on the same pair. Refuses one that contradicts the old."""
     first, second = spell(new.first), spell(new.second)
     if new.first == new.second:

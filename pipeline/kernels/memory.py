@@ -2,19 +2,19 @@
 
 import ctypes
 import platform
+import sys
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
 
 _glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 
 
-def keep_freed_memory() -> None:
-    """Left alone, it hands each page's arrays back to the system, and faults them in again for the next page."""
+def tune_process() -> None:
+    """For a program that owns its process.
+
+    Left alone, glibc hands each page's arrays back to the system, and faults them in again for the next page.
+    """
+    sys.setswitchinterval(0.001)  # A thread that talks to MySQL needs the GIL often, and only for a moment.
     if _glibc:
         _glibc.mallopt(M_MMAP_THRESHOLD, 16 << 20)
         _glibc.mallopt(M_TRIM_THRESHOLD, 128 << 20)
-
-
-def return_freed_memory() -> None:
-    if _glibc:
-        _glibc.malloc_trim(0)

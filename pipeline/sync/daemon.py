@@ -19,10 +19,10 @@ from pipeline.db.server.pool import borrow
 from pipeline.db.source.ranges import RANGE_ROWS, Range
 from pipeline.db.store.runs import Run, expect_no_pass
 from pipeline.db.store.schema import Tables
-from pipeline.job import Job
 from pipeline.model import DatabaseError, DedupError
 from pipeline.settings import Settings
-from pipeline.sync.passes import Batch, everything
+from pipeline.sync.passes import Passes, everything
+from pipeline.sync.scan import Job
 
 SWEEP_ROWS_PER_SECOND = 2000
 LONGEST_BACK_OFF = 60
@@ -37,7 +37,7 @@ class Watch:
     Each later one looks at the newest rows, and takes a sweep of the rest further by as many rows as time has earned.
     """
 
-    def __init__(self, batch: Batch) -> None:
+    def __init__(self, batch: Passes) -> None:
         self._batch = batch
         self._ids_ascend = False
         self._last_pass: float | None = None
@@ -74,7 +74,7 @@ class Watch:
 
 def serve(settings: Settings, database: Database, trigger: BaseTrigger) -> None:
     """Runs until interrupted. The scheduler only rings a bell, so passes cannot overlap, and signals reach them."""
-    watch, bell = Watch(Batch(settings, database)), threading.Event()
+    watch, bell = Watch(Passes(settings, database)), threading.Event()
     scheduler = BackgroundScheduler(timezone=UTC)
     ringing = scheduler.add_job(bell.set, trigger, misfire_grace_time=None)
     scheduler.start()

@@ -1,24 +1,20 @@
 """Answers "do we have this already?" from the stored fingerprints, and stores nothing."""
 
 import threading
-from contextlib import ExitStack
-from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from pipeline.db.server.opening import open_database
-from pipeline.db.server.pool import borrow
 from pipeline.db.store.reader import Reader
 from pipeline.db.store.results import Results
 from pipeline.group.catalog import Catalog
-from pipeline.judge.comparison import as_article, prepare_within_limits
-from pipeline.judge.verdict import DIFFERENT, EXCERPT, KINDS, Pairs, judge
+from pipeline.judge.comparison import accept
+from pipeline.judge.verdict import judge_pairs
 from pipeline.kernels.arrays import Ragged
-from pipeline.model import Article
-from pipeline.settings import load_settings
-from pipeline.text.sketch import sketch
-from pipeline.text.texts import Texts
+from pipeline.model import KINDS, Article, Kind
+from pipeline.settings import Recipe
+from pipeline.text.extract import extract
+from pipeline.text.fingerprint import fingerprint
 
 
 class Match(NamedTuple):
@@ -31,43 +27,25 @@ class Match(NamedTuple):
     title: str
 
 
-class Checker:
+class Lookup:
     """Keeps the index in memory, and tops it up after each pass. Threads may share one."""
 
-    def __init__(self, db: str | None = None, *, config: str | Path | None = None, **settings: Any) -> None:
-        self._settings = load_settings(config, db=db, **settings)
+    def __init__(self) -> None:
         self._lock = threading.Lock()
         self._catalog, self._salt, self._settled = Catalog(), 0, 0
-        self._opened = ExitStack()
-        self._database = self._opened.enter_context(open_database(self._settings))
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        self._opened.close()
-
-    def check(self, article: str | Article) -> list[Match]:
-        """The stored articles that this one duplicates or overlaps as an excerpt, the closest first."""
-        article = as_article(article)
-        keys = sketch(prepare_within_limits([article]).tokens)
-        with borrow(self._database) as connection:
-            reader = Reader(connection, self._settings)
-            originals = self._candidates(reader, keys)
-            stored = reader.source.articles(connection, list(originals))
+    def check(self, reader: Reader, given: str | Article) -> list[Match]:
+        article, recipe = accept(given), Recipe.of(reader.settings)
+        originals = self._candidates(reader, fingerprint([article], recipe).sketches)
+        stored = reader.source.articles(reader.connection, list(originals))
         others = np.arange(1, len(stored) + 1)
-        pairs = Pairs(Texts.prepare([article, *stored.values()]), np.zeros_like(others), others)
-        kinds, scores = judge(pairs, reader.settings.threshold)
+        verdicts = judge_pairs([article, *map(extract, stored.values())], np.zeros_like(others), others, recipe)
         matches = []
-        for at, (key, other) in enumerate(stored.items()):
-            if kinds[at] != DIFFERENT:
-                excerpt = None if kinds[at] != EXCERPT else "stored" if pairs.facts.shorter[at] else "given"
-                figures = float(scores[at]), float(pairs.coverage[at])
-                matches.append(Match(key, originals[key], KINDS[kinds[at]], excerpt, *figures, other.title))
-        return sorted(matches, key=lambda match: (-KINDS.index(match.kind), -match.score))
+        for (key, other), (number, score, coverage, is_part) in zip(stored.items(), verdicts.tolist(), strict=True):
+            if (kind := KINDS[number]) is not Kind.DIFFERENT:
+                excerpt = None if kind in (Kind.NEAR, Kind.EXACT) else "stored" if is_part else "given"
+                matches.append(Match(key, originals[key], kind.value, excerpt, score, coverage, other.title))
+        return sorted(matches, key=lambda match: (-Kind(match.kind).number, -match.score))
 
     def _candidates(self, reader: Reader, keys: Ragged) -> dict[Any, Any]:
         """Their ids and their originals. A deleted article is noticed only here, when it is found."""
@@ -85,7 +63,9 @@ class Checker:
         if state.salt != self._salt or self._catalog.is_wasteful:
             self._catalog, self._salt, self._settled = Catalog(), state.salt, 0
         if state.settled != self._settled:
-            for page in Results(reader.connection, reader.tables).fingerprints(reader.source.columns.id, self._settled):
+            for page in Results(reader.connection, reader.tables, state).stored(
+                reader.source.columns.id, self._settled
+            ):
                 self._catalog.add(page)
             self._catalog.sort()
             self._catalog.unsettled.clear()

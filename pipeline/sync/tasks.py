@@ -1,59 +1,51 @@
-"""The jobs that workers do, whether threads or other machines. Each reads from MySQL what it was not given."""
+"""The work that is handed out, to threads or to other machines. Each task reads from MySQL what it was not given."""
 
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from pipeline.changes import Changes, Look, fetch_changes
-from pipeline.cleaned import clean_page
-from pipeline.fetched import Fetched, pages_of
-from pipeline.group.checks import Findings
-from pipeline.job import Job
-from pipeline.judge.measures import measure
-from pipeline.judge.verdict import EXCERPT, Pairs, judge
-from pipeline.model import Fingerprints
-from pipeline.recent import RecentArticles
+import numpy as np
+
+from pipeline.db.server.pool import borrow
+from pipeline.group.checks import Parcel
+from pipeline.model import Article, Status, Stored
+from pipeline.sync.scan import Changes, Job
+from pipeline.text.dates import microseconds
+from pipeline.text.extract import extract
 from pipeline.text.fingerprint import fingerprint
-from pipeline.text.lexicon import Lexicon, load_lexicon
-from pipeline.text.texts import Texts
 
 
-class Scan(NamedTuple):
-    rows_seen: int
-    fingerprints: Fingerprints
-    deleted: Sequence[Any]
+class Read(NamedTuple):
+    changes: Changes
+    stored: list[Stored]
+    articles: dict[Any, Article]
     bad_dates: int
 
 
-def scan_range(recent: RecentArticles, job: Job, found: Look | Changes) -> Scan:
-    """Fingerprints the rows in a range that are new or edited, and lists those that are gone."""
-    changes = fetch_changes(job, found) if isinstance(found, Look) else found
-    parts, bad_dates = [], 0
-    for page in chain(changes.pages, pages_of(job, changes.unread)):
-        articles, faults, useless_dates = clean_page(page)
-        recent.keep(articles)
-        statuses, simhashes, sketches = fingerprint(articles.bodies, faults, _lexicon(job))
-        parts.append(
-            Fingerprints(page.ids, page.sort_keys, statuses, simhashes, articles.published, page.checksums, sketches)
-        )
-        bad_dates += useless_dates
-    return Scan(changes.rows_seen, Fingerprints.join(parts), changes.deleted, bad_dates)
+def read_changes(job: Job, keeps_articles: bool, changes: Changes) -> Read:
+    kept: dict[Any, Article] = {}
+    stored, bad_dates = [], 0
+    with borrow(job.database) as connection:
+        for rows in job.source.pages(connection, changes.wanted):
+            articles = [extract(row.article) for row in rows]
+            statuses, simhashes, sketches = fingerprint(articles, job.recipe)
+            for at, (row, simhash) in enumerate(zip(rows, simhashes.tolist(), strict=True)):
+                status, sketch = Status.TOO_LARGE if row.is_too_large else statuses[at], sketches.row(at).tobytes()
+                simhash, published = simhash if status is Status.OK else None, microseconds(row.article.published_at)
+                stored.append(Stored(row.id, row.sort_key, status.value, simhash, published, row.checksum, sketch))
+            kept |= dict(zip((row.id for row in rows), articles, strict=True)) if keeps_articles else {}
+            bad_dates += sum(row.has_bad_date for row in rows)
+    return Read(changes, stored, kept, bad_dates)
 
 
-def judge_pairs(job: Job, fetched: Fetched) -> Findings:
-    _, bodies, titles, published = fetched.articles
-    texts = Texts.from_cleaned(bodies, titles, published)
-    pairs = Pairs(texts, fetched.firsts, fetched.seconds, thorough=False)
-    kinds, scores = judge(pairs, job.recipe.threshold)
-    turned = (kinds == EXCERPT) & (pairs.facts.shorter == fetched.seconds)
-    columns = {"kind": kinds, "score": scores, "coverage": pairs.coverage, "second_is_excerpt": turned}
-    return Findings(columns, fetched.stale)
-
-
-def measure_pairs(job: Job, fetched: Fetched) -> Findings:
-    measures = measure(fetched.articles.bodies, fetched.firsts, fetched.seconds, _lexicon(job), job.recipe.keywords)
-    return Findings(measures, fetched.stale)
-
-
-def _lexicon(job: Job) -> Lexicon:
-    return load_lexicon(job.recipe.user_dictionary, job.recipe.stop_words)
+def check_parcel(
+    check: Callable[..., Any], job: Job, kept: dict[Any, Article], parcel: Parcel
+) -> tuple[Any, list[Any]]:
+    """What `check` finds of the pairs; and the ids whose rows have changed since they were fingerprinted."""
+    rows = {}
+    if missing := [key for key in parcel.ids if key not in kept]:
+        with borrow(job.database) as connection:
+            rows = job.source.rows(connection, missing)
+    checksums = dict(zip(parcel.ids, np.asarray(parcel.checksums).tolist(), strict=True))
+    stale = [key for key in missing if key not in rows or rows[key].checksum != checksums[key]]
+    articles = [kept.get(key) or (extract(rows[key].article) if key in rows else Article("")) for key in parcel.ids]
+    return check(articles, parcel.firsts, parcel.seconds, job.recipe), stale

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from pipeline.db.source.table import id_text
+from pipeline.db.store import figures
 from pipeline.db.store.reader import Reader
 from pipeline.db.store.runs import now
 from pipeline.judge.comparison import Comparison, compare_with
@@ -14,7 +15,6 @@ from pipeline.judge.passages import Passage
 from pipeline.metrics import strength
 from pipeline.model import Article, DedupError
 from pipeline.settings import Recipe
-from pipeline.web import figures
 
 STORIES = 20
 DOUBTFUL_LINKS = 30
@@ -41,7 +41,7 @@ def write_report(reader: Reader, path: Path) -> None:
         articles = [found.get(key, Article("", "(deleted)")) for key in ids]
         return Exhibit(list(map(id_text, ids)), articles, compare_with(recipe, *articles))
 
-    pages = Environment(loader=PackageLoader(__name__, "."), autoescape=True, undefined=StrictUndefined)
+    pages = Environment(loader=PackageLoader("pipeline.web", "."), autoescape=True, undefined=StrictUndefined)
     pages.filters |= {"abridged": _abridged, "strength": strength, "commas": "{:,}".format, "percent": "{:.1%}".format}
     page = pages.get_template("page.html").render(
         source=reader.source.name,

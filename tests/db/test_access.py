@@ -10,7 +10,6 @@ import trustme
 
 from pipeline.db.server.connection import Connection
 from pipeline.db.server.database import Database
-from pipeline.db.server.pool import spare_connections
 from pipeline.model import DatabaseError
 from tests.conftest import QUICK
 from tests.crawl import cli, story
@@ -60,11 +59,7 @@ def test_a_pass_keeps_within_the_connections_that_it_is_said_to_need(crawl):
     crawl.run()
     url = account(crawl, "", f"ALL ON {crawl.database.name}.*")
     limited = Database.from_url(url)
-    with Connection(limited) as connection:
-        assert spare_connections(connection) > 50
-    crawl.sql(f"ALTER USER {limited.user}@'127.0.0.1' WITH MAX_USER_CONNECTIONS 8")
-    with Connection(limited) as connection:
-        assert spare_connections(connection) == 0
+    crawl.sql(f"ALTER USER {limited.user}@'127.0.0.1' WITH MAX_USER_CONNECTIONS 5")
     assert "No article is new" in cli("run", "--threads", 1, "--db", url).out
 
 

@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
 from pipeline.db.source.ranges import Range
-from pipeline.group.rulings import Mark
-from pipeline.model import DedupError
+from pipeline.model import DedupError, Ruling
 from pipeline.sync.daemon import Watch
 from tests.crawl import story
 
@@ -49,7 +48,7 @@ def test_any_history(crawl, monkeypatch):
         @rule(a=ids, b=ids, ruling=st.sampled_from(["same", "different", "different", "clear"]))
         def mark(self, a, b, ruling):
             with suppress(DedupError):
-                self.batch.rule(Mark(a, b, ruling))
+                self.batch.run(ruling=Ruling(a, b, ruling))
 
         @rule(low=ids, size=ids)
         def look_at_part(self, low, size):

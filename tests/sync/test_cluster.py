@@ -10,7 +10,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 from pipeline.settings import Settings
-from pipeline.sync.passes import Batch
+from pipeline.sync.passes import Passes
 from tests.crawl import story
 
 
@@ -39,14 +39,13 @@ def test_the_tables_are_identical_even_if_a_worker_is_killed(new_crawl, own_serv
             if victims:
                 os.kill(victims.pop(), signal.SIGKILL)
 
-        Batch(Settings(cluster=cluster.scheduler_address), database, kill_one).run()
+        Passes(Settings(cluster=cluster.scheduler_address), database, kill_one).run()
         seen = str(
             [list(cluster.scheduler.transition_log), client.get_scheduler_logs(), client.get_worker_logs(), caplog.text]
         )
     assert crawl.results() == expected
-    assert "scan_range" in seen
-    assert "judge_pairs" in seen
-    assert "measure_pairs" in seen
+    assert "read_changes" in seen
+    assert "check_parcel" in seen
     assert password not in seen
 
 

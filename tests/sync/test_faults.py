@@ -12,7 +12,7 @@ from pipeline.db.server.connection import Connection
 from pipeline.db.store.schema import NAMES, Tables, take_turn
 from pipeline.model import DatabaseError, DedupError
 from pipeline.settings import Settings
-from pipeline.sync.passes import Batch
+from pipeline.sync.passes import Passes
 from tests.crawl import story, wait_until
 
 A, B = story("a"), story("b")
@@ -110,7 +110,7 @@ def test_a_worker_that_has_lost_the_lock_cannot_write(crawl):
             crawl.run()
 
     with pytest.raises(DatabaseError, match="Lost the connection"):
-        Batch(Settings(), crawl.database, overtake).run()
+        Passes(Settings(), crawl.database, overtake).run()
     wait_until(lambda: outcomes(crawl) == ["failed", "ok"])  # The loser may give up before the other has finished.
     assert crawl.links() == []
 

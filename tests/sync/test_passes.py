@@ -1,6 +1,5 @@
 """What one pass does, and what the next does after a change."""
 
-import gc
 import random
 import subprocess
 import sys
@@ -9,11 +8,10 @@ from datetime import datetime
 import pytest
 
 from pipeline.db.server.connection import Connection
-from pipeline.db.source.table import Source
 from pipeline.db.store import runs
 from pipeline.model import DedupError
 from pipeline.settings import Settings
-from pipeline.sync.passes import Batch
+from pipeline.sync.passes import Passes
 from tests import stories
 from tests.crawl import story
 
@@ -157,7 +155,7 @@ def test_results_do_not_depend_on_threads_order_or_memory(crawl, monkeypatch):
     rows = [(number, story(chance.randrange(900), 100) + story(number, chance.randrange(40))) for number in range(2500)]
     chance.shuffle(rows)
     with monkeypatch.context() as patch:
-        patch.setattr("pipeline.recent.MOST_CHARACTERS", 20_000)
+        patch.setattr("pipeline.sync.passes.KEPT_CHARACTERS", 20_000)
         batch = crawl.batch(threads=5)
         for start in range(0, len(rows), 500):
             crawl.add(*rows[start : start + 500])
@@ -197,14 +195,14 @@ def test_the_record_of_passes_is_bounded(crawl, monkeypatch):
 
 @pytest.mark.parametrize("stage", ["Reading articles", "Checking pairs"])
 def test_an_edit_that_is_undone_after_the_pass_leaves_no_trace(crawl, monkeypatch, stage):
-    monkeypatch.setattr("pipeline.recent.MOST_CHARACTERS", 0)
+    monkeypatch.setattr("pipeline.sync.passes.KEPT_CHARACTERS", 0)
     crawl.add((1, A), (2, A + "完"))
 
     def edit(reached, rows, _):
         if reached == stage and rows:
             crawl.sql("UPDATE articles SET content = %s WHERE id = 2", B)
 
-    Batch(Settings(), crawl.database, edit).run()
+    Passes(Settings(), crawl.database, edit).run()
     crawl.sql("UPDATE articles SET content = %s WHERE id = 2", A + "完")
     assert crawl.run().articles_read == 1
     assert crawl.results() == crawl.results_from_nothing()
@@ -215,44 +213,3 @@ def test_a_pass_with_nothing_to_do_loads_no_compiler(sample):
     imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()
     assert "pymysql" in imported
     assert "numba" not in imported
-
-
-def test_a_pass_leaves_no_fingerprints_for_the_garbage_collector(crawl):
-    """`run` turns the collector off, so whatever a cycle holds is never freed."""
-    crawl.add((1, A), (2, A))
-    crawl.run()
-    crawl.add(*((number, story(number)) for number in range(3, 500)))
-    gc.collect()
-    gc.set_debug(gc.DEBUG_SAVEALL)
-    try:
-        crawl.run()
-        gc.collect()
-        assert max((len(item) for item in gc.garbage if isinstance(item, list | tuple)), default=0) < 400
-    finally:
-        gc.set_debug(0)
-        gc.garbage.clear()
-
-
-def test_rows_that_come_back_while_their_range_is_read_are_grouped(crawl, monkeypatch):
-    crawl.add((1, A), (2, A))
-    crawl.run()
-    crawl.sql("DELETE FROM articles")
-    read = Source.pages_within
-
-    def refill_and_read(*arguments):
-        crawl.add((1, B), (2, B))
-        return read(*arguments)
-
-    with monkeypatch.context() as patch:
-        patch.setattr(Source, "pages_within", refill_and_read)
-        crawl.run()
-    assert crawl.links() == [(2, 1, "exact")]
-    assert crawl.run().articles_read == 0
-
-
-def test_ranges_past_the_room_for_reading_ahead_are_read_all_the_same(crawl, monkeypatch):
-    monkeypatch.setattr("pipeline.db.source.ranges.RANGE_ROWS", 2)
-    monkeypatch.setattr("pipeline.changes.BYTES_AHEAD", 0)
-    crawl.add(*((number, story(number % 150)) for number in range(200)))
-    assert crawl.run().articles_read == 200
-    assert crawl.copies() == {number + 150: number for number in range(50)}

@@ -1,7 +1,7 @@
 """A session with MySQL."""
 
 import ssl
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any
@@ -17,11 +17,9 @@ from pipeline.model import DatabaseError, DedupError
 
 Row = tuple[Any, ...]
 
-BUNDLE_BYTES = 6_000_000
 SESSION = (
     "SET time_zone = '+00:00', sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION', "
-    "sql_safe_updates = 0, sql_select_limit = 18446744073709551615, wait_timeout = 3600, net_write_timeout = 600, "
-    f"group_concat_max_len = {BUNDLE_BYTES}"
+    "sql_safe_updates = 0, sql_select_limit = 18446744073709551615, wait_timeout = 3600, net_write_timeout = 600"
 )
 SILENCE_SECONDS = 3600  # A server that says nothing for this long is taken to be gone.
 IDS_PER_STATEMENT = 500
@@ -77,16 +75,12 @@ class Connection:
     def insert(self, table: str, columns: Mapping[str, Sequence[Any]], update: Collection[str] = ()) -> None:
         """Inserts rows, given by column. Where a key is already there, the columns in `update` are overwritten."""
         lines = (",".join(map(self.spell, row)) for row in zip(*columns.values(), strict=True))
-        for some in batches_by_size(lines, len, STATEMENT_CHARACTERS):
-            self.insert_from(table, columns, f"VALUES ({'),('.join(some)})", update)
-
-    def insert_from(self, table: str, columns: Iterable[str], rows: str, update: Iterable[str]) -> None:
-        """The same for `rows`, a VALUES or a SELECT, which is sent as it is."""
         head = f"INSERT INTO {table} ({', '.join(map(quote, columns))})"
         updates = ", ".join(f"{name} = VALUES({name})" for name in map(quote, update))
         tail = f"ON DUPLICATE KEY UPDATE {updates}" if updates else ""
-        with self._explaining(), self._raw.cursor() as cursor:
-            cursor.execute(f"{head % ()} {rows} {tail % ()}")  # `quote` doubles each percent sign.
+        for some in batches_by_size(lines, len, STATEMENT_CHARACTERS):
+            with self._explaining(), self._raw.cursor() as cursor:  # `quote` doubles each percent sign.
+                cursor.execute(f"{head % ()} VALUES ({'),('.join(some)}) {tail % ()}")
 
     def save(self, table: str, row: Mapping[str, Any]) -> None:
         """Inserts one row, or overwrites the one with its key."""

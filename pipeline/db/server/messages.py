@@ -37,9 +37,7 @@ def explain_error(database: Database, code: int, said: str) -> str:
     if code in LOST:
         return f"Lost the connection to {database}. Nothing is harmed: try again once the server is back."
     if code in (ER.CON_COUNT_ERROR, ER.TOO_MANY_USER_CONNECTIONS, ER.USER_LIMIT_REACHED):
-        return (
-            f"MySQL said: {said}. A pass needs up to seven more connections than --threads. Lower that, or try again."
-        )
+        return f"MySQL said: {said}. A pass needs up to four more connections than --threads. Lower that, or try again."
     if code in PASSING:
         return f"MySQL said: {said}. Nothing is harmed: try again."
     return f"MySQL said: {said} (error {code})."

@@ -14,28 +14,27 @@ from pipeline.settings import Settings
 
 
 @contextmanager
-def open_database(settings: Settings, embedded_name: str = "gather") -> Iterator[Database]:
-    """The configured database or, if there is none, the embedded one, which runs until the block ends."""
+def open_database(settings: Settings, scratch: bool = False) -> Iterator[Database]:
+    """The configured database or, if there is none, the embedded one, which runs until the block ends.
+
+    A `scratch` database is a new one on the embedded server, and is dropped afterwards.
+    """
     with ExitStack() as stack:
-        if settings.db:
+        if settings.db and not scratch:
             database = Database.from_url(settings.db, settings.password, settings.ssl_ca)
         elif sys.platform == "win32":
             raise DedupError("The embedded MySQL needs Linux or macOS. Name a server with --db.")
         else:
             from pipeline.db.server.embedded import data_folder, embedded_database
 
-            database = stack.enter_context(embedded_database(embedded_name))
+            database = stack.enter_context(embedded_database(f"demo_{secrets.token_hex(4)}" if scratch else "gather"))
+            if scratch:
+                stack.callback(_drop, database)
             logging.getLogger(__name__).info("Using %s, in %s.", database, data_folder())
         stack.callback(close_idle, database)
         yield database
 
 
-@contextmanager
-def scratch_database() -> Iterator[Database]:
-    """A new database on the embedded server, dropped when the block ends."""
-    with open_database(Settings(), f"demo_{secrets.token_hex(4)}") as database:
-        try:
-            yield database
-        finally:
-            with Connection(database) as connection:
-                connection.rows(f"DROP DATABASE {database.name}")
+def _drop(database: Database) -> None:
+    with Connection(database) as connection:
+        connection.rows(f"DROP DATABASE {database.name}")

@@ -32,10 +32,3 @@ def close_idle(database: Database) -> None:
     with _idle_lock:
         for connection in _idle.pop(database, []):
             connection.close()
-
-
-def spare_connections(connection: Connection) -> int:
-    """How many more the server would take; 0 if the account has a limit, as a crawler may share it."""
-    [(most, most_for_account)] = connection.rows("SELECT @@max_connections, @@max_user_connections")
-    in_use = [int(count) for _, count in connection.rows("SHOW GLOBAL STATUS LIKE 'Threads_connected'")]
-    return 0 if most_for_account or not in_use else int(most) - in_use[0]

@@ -68,10 +68,6 @@ class Keyed(NamedTuple):
         source, arguments = self.within(span)
         return connection.rows(f"SELECT COUNT(*), SUM({self.checksum}) {source}", *arguments)[0]
 
-    def ids(self, connection: Connection, span: Range) -> list[Any]:
-        source, arguments = self.within(span)
-        return [row[0] for row in connection.rows(f"SELECT {self.key} {source}", *arguments)]
-
     def checksums(self, connection: Connection, span: Range) -> dict[Any, int]:
         source, arguments = self.within(span)
         return {row[0]: row[1] for row in connection.rows(f"SELECT {self.key}, {self.checksum} {source}", *arguments)}

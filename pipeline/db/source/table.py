@@ -1,13 +1,12 @@
 """Reads the crawler's table, with plain SELECTs that take no row locks."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import hashlib
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from pipeline.db.batching import batches, batches_by_size
-from pipeline.db.bundles import Bundle
-from pipeline.db.pages import BODY, Page
-from pipeline.db.server.connection import BUNDLE_BYTES, IDS_PER_STATEMENT, Connection, Row, quote
+from pipeline.db.server.connection import IDS_PER_STATEMENT, Connection, Row, quote
 from pipeline.db.source.columns import (
     Column,
     Columns,
@@ -20,9 +19,19 @@ from pipeline.db.source.columns import (
 from pipeline.db.source.ranges import Keyed, Range
 from pipeline.formats.decoding import codec_name
 from pipeline.model import MOST_BYTES, MOST_TITLE, Article, DedupError
-from pipeline.settings import Settings
+from pipeline.settings import Recipe, Settings
+from pipeline.text.dates import parse_date
 
-PAGE_BYTES = 3_000_000  # Of rows that come one by one. Each kernel takes a page at a time.
+PAGE_BYTES = 3_000_000  # Each kernel takes a page at a time.
+
+
+class SourceRow(NamedTuple):
+    id: Any
+    sort_key: Any
+    checksum: int
+    article: Article
+    is_too_large: bool  # Its body was left on the server.
+    has_bad_date: bool
 
 
 @dataclass(frozen=True)
@@ -56,32 +65,39 @@ class Source:
         checksum = f"CRC32(CONCAT_WS(',', {self.salt}, {parts}))"
         return Keyed(quote(self.schema, self.table), quote(self.columns.id.name), checksum)
 
-    def pages_within(self, connection: Connection, span: Range) -> tuple[list[Page], list[Any]]:
-        """Of as many rows as one bundle holds; and the ids of the rest."""
-        body, (source, arguments) = _text(self.columns.content), self.keyed.within(span)
-        sizes = f"SELECT AVG(size) FROM (SELECT LENGTH({body}) size {source} LIMIT 20) sample"
-        [(count, usual_size)] = connection.rows(f"SELECT COUNT(*), ({sizes}) {source}", *arguments, *arguments)
-        # The server would copy each body to deal with a NULL or a huge one, so those rows are left out.
-        fitting = f"{source} AND LENGTH({body}) <= {MOST_BYTES}"
-        is_light = count * (usual_size or 0) < 2 * BUNDLE_BYTES  # Or most of the range would be read twice.
-        bundle = Bundle.select(connection, self._selected(body), fitting, arguments) if is_light else None
-        pages = [Page(bundle, self.columns, self.encoding)] if bundle and bundle.rows else []
-        if bundle and bundle.rows == count:
-            return pages, []
-        bundled = {key for page in pages for key in page.ids}
-        return pages, [key for key in self.keyed.ids(connection, span) if key not in bundled]
+    def record(self, recipe: Recipe) -> dict[str, Any]:
+        """The settings that are stored with the results, so that a change cannot go unnoticed."""
+        names = "id_column", "content_column", "title_column", "date_column"
+        columns = {name: column.name if column else "" for name, column in zip(names, self.columns, strict=True)}
+        lists = {name: _digest(getattr(recipe, name)) for name in ("user_dictionary", "stop_words")}
+        return columns | {"encoding": self.encoding} | recipe._asdict() | lists
 
-    def pages_of(self, connection: Connection, ids: Sequence[Any]) -> Iterator[Page]:
-        content = self.columns.content
-        values = self._selected(f"IF(LENGTH({quote(content.name)}) > {MOST_BYTES}, NULL, IFNULL({_text(content)}, ''))")
-        sql = f"SELECT {', '.join(values)} FROM {self.keyed.table} WHERE {self.keyed.key} IN %s"
-        for some in batches(ids, IDS_PER_STATEMENT):
-            with connection.stream(sql, some, decode=False) as rows:
-                yield from self._pages(rows.fetchall_unbuffered())
+    def pages(self, connection: Connection, wanted: Range | Sequence[Any]) -> Iterator[list[SourceRow]]:
+        """The rows in a range, or those with some ids."""
+        key, content, title, date = self.columns
+        values = [
+            quote(key.name),
+            sort_key(key, quote(key.name)),
+            self.keyed.checksum,
+            f"IF(LENGTH({quote(content.name)}) > {MOST_BYTES}, NULL, IFNULL({_text(content)}, ''))",
+            f"IFNULL(LEFT({_text(title)}, {MOST_TITLE}), '')" if title else "''",
+            f"IFNULL(LEFT({_text(date)}, 100), '')" if date else "''",
+        ]
+        by_id = f"FROM {self.keyed.table} WHERE {self.keyed.key} IN %s"
+        for source, arguments in (
+            [self.keyed.within(wanted)]
+            if isinstance(wanted, Range)
+            else [(by_id, [some]) for some in batches(wanted, IDS_PER_STATEMENT)]
+        ):
+            with connection.stream(f"SELECT {', '.join(values)} {source}", *arguments, decode=False) as rows:
+                for page in batches_by_size(rows.fetchall_unbuffered(), lambda row: len(row[3] or b""), PAGE_BYTES):
+                    yield list(map(self._decode, page))
+
+    def rows(self, connection: Connection, ids: Sequence[Any]) -> dict[Any, SourceRow]:
+        return {row.id: row for page in self.pages(connection, ids) for row in page}
 
     def articles(self, connection: Connection, ids: Sequence[Any]) -> dict[Any, Article]:
-        pages = self.pages_of(connection, ids)
-        return {key: article for page in pages for key, article in zip(page.ids, page.articles(), strict=True)}
+        return {key: row.article for key, row in self.rows(connection, ids).items()}
 
     def parse_id(self, text: str) -> Any:
         """An id as a user types it: a binary one in hexadecimal."""
@@ -102,10 +118,6 @@ class Source:
                 f"distinct values with --id-column, or add one and name that: {add_key(self.table, 'row_id')}"
             )
 
-    def estimate_rows(self, connection: Connection) -> int:
-        sql = "SELECT table_rows FROM information_schema.tables WHERE table_schema = %s AND table_name = %s"
-        return int(connection.value(sql, self.schema, self.table) or 0)
-
     def count_keyless(self, connection: Connection) -> int:
         if not self.columns.id.nullable:
             return 0
@@ -119,22 +131,25 @@ class Source:
         low, high = connection.rows(f"SELECT MIN({self.keyed.key}), MAX({self.keyed.key}) FROM {self.keyed.table}")[0]
         return high is not None and bool(high - low < 100 * rows)
 
-    def _selected(self, body: str) -> list[str]:
-        """What a `Page` takes."""
-        key, _, title, date = self.columns
-        return [
-            quote(key.name),
-            self.keyed.checksum,
-            body,
-            f"IFNULL(LEFT({_text(title)}, {MOST_TITLE}), '')" if title else "''",
-            f"IFNULL(LEFT({_text(date)}, 100), '')" if date else "''",
-            *([sort_key(key, quote(key.name))] if key.collation else []),
-        ]
+    def _decode(self, row: Row) -> SourceRow:
+        key, weight, checksum, body, title, date = row
+        columns = self.columns
+        date = date.decode(self._codec(columns.date), "replace").strip()
+        published = parse_date(date) if date else None
+        # A title that its column cut short may end in part of a character.
+        texts = (
+            (body or b"").decode(self._codec(columns.content), "replace"),
+            title.decode(self._codec(columns.title), "ignore"),
+        )
+        key = key.decode() if columns.id.collation else key
+        return SourceRow(key, weight, checksum, Article(*texts, published), body is None, bool(date and not published))
 
-    def _pages(self, rows: Iterable[Row]) -> Iterator[Page]:
-        for some in batches_by_size(rows, lambda row: len(row[BODY] or b""), PAGE_BYTES):
-            too_large = [place for place, row in enumerate(some) if row[BODY] is None]
-            yield Page(Bundle.of(some), self.columns, self.encoding, too_large)
+    def _codec(self, column: Column | None) -> str:
+        return (self.encoding and column and column.hides_encoding and self.encoding) or "utf-8"
+
+
+def _digest(text: str) -> str:
+    return text and f"a file with digest {hashlib.sha256(text.encode()).hexdigest()[:8]}"
 
 
 def id_text(key: Any) -> str:

@@ -3,13 +3,13 @@
 import json
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from msgspec.structs import replace
 
 from pipeline.db.server.connection import Connection, Row
 from pipeline.db.source.columns import list_columns
-from pipeline.db.source.table import Source, id_text
+from pipeline.db.source.table import Source, SourceRow, id_text
 from pipeline.db.store.schema import NAMES, State, Tables, read_state, require_source
 from pipeline.model import Article, DedupError
 from pipeline.settings import Settings
@@ -18,12 +18,6 @@ GROUP_COLUMNS = ("original_id", "size", "published_at", "title")
 RELATIVE_COLUMNS = ("article_id", "relation", "score", "published_at", "title")
 ADOPTED = ("id_column", "content_column", "title_column", "date_column", "encoding", "threshold", "keywords")
 PAGE_ROWS = 500
-
-
-class SourceRow(NamedTuple):
-    id: Any
-    checksum: int
-    article: Article
 
 
 class Reader:
@@ -111,8 +105,7 @@ class Reader:
             )
 
     def _rows_with(self, typed_id: str) -> list[SourceRow]:
-        pages = self.source.pages_of(self.connection, [self.source.parse_id(typed_id)])
-        return [row for page in pages for row in map(SourceRow, page.ids, page.checksums, page.articles())]
+        return list(self.source.rows(self.connection, [self.source.parse_id(typed_id)]).values())
 
     def _with_headings(self, sql: str, *arguments: Any) -> Iterator[Row]:
         """Adds a date and a title to rows that begin with an id."""

@@ -4,7 +4,8 @@ from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 
 from pipeline.db.server.connection import Connection
-from pipeline.db.store.schema import Tables
+from pipeline.db.store.schema import Tables, read_state, require_source
+from pipeline.settings import Settings
 
 RUNS_KEPT = 1000
 
@@ -80,9 +81,13 @@ def note_success(connection: Connection, tables: Tables, next_due_in: int | None
     )
 
 
-def note_failure(connection: Connection, tables: Tables, run: Run) -> None:
-    run.save(connection, tables)
-    connection.rows(f"UPDATE {tables['state']} SET failure = %s", run.error or "it was interrupted")
+def note_failure(connection: Connection, settings: Settings, run: Run) -> None:
+    """Provided that the tables are this source's."""
+    tables = Tables.named(connection, settings.prefix)
+    if (state := read_state(connection, tables)) and "runs" in tables.existing(connection):
+        require_source(connection, tables, state, settings.table)
+        run.save(connection, tables)
+        connection.rows(f"UPDATE {tables['state']} SET failure = %s", run.error or "it was interrupted")
 
 
 def expect_no_pass(connection: Connection, tables: Tables) -> None:

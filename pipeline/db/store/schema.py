@@ -94,7 +94,9 @@ def read_state(connection: Connection, tables: Tables) -> State | None:
     return state._replace(settings=json.loads(str(state.settings)))
 
 
-def prepare(connection: Connection, tables: Tables, source: Source, settings: dict[str, Any], rebuild: bool) -> State:
+def prepare(
+    connection: Connection, tables: Tables, source: Source, settings: dict[str, Any], method: str, rebuild: bool
+) -> State:
     """Brings the tables to the present schema, or refuses them. A crash at any step leaves them fit to try again."""
     key_type = source.columns.id.definition
     state = read_state(connection, tables) or _claim(connection, tables, source, settings)
@@ -104,7 +106,8 @@ def prepare(connection: Connection, tables: Tables, source: Source, settings: di
     if key_type != state.key_type:
         connection.rows(f"DROP TABLE IF EXISTS {tables['links']}, {tables['sizes']}, {tables['articles']}")
     is_whole = len(tables.existing(connection)) == len(NAMES)
-    if rebuild or not is_whole:
+    if rebuild or not is_whole or state.settings.get("method") != method:
+        settings = settings | {"method": method}
         # A new salt makes every row look edited. The old results stay readable until the new ones replace them.
         version = state.schema_version if is_whole else 0
         state = state._replace(schema_version=version, key_type=key_type, settings=settings, salt=secrets.randbits(62))

@@ -5,21 +5,20 @@ from contextlib import suppress
 from pipeline.db.server.connection import Connection
 from pipeline.db.source.table import Source, id_text
 from pipeline.db.store.schema import Tables
-from pipeline.group.rulings import Mark
-from pipeline.model import DedupError
+from pipeline.model import DedupError, Ruling
 
 
-def read_marks(connection: Connection, tables: Tables, source: Source) -> list[Mark]:
+def read_rulings(connection: Connection, tables: Tables, source: Source) -> list[Ruling]:
     marks = []
     for first, second, ruling in connection.rows(
         f"SELECT first_id, second_id, ruling FROM {tables['marks']} ORDER BY mark_id"
     ):
         with suppress(DedupError):  # An id from before the key changed its type names no article now.
-            marks.append(Mark(source.parse_id(first), source.parse_id(second), ruling))
+            marks.append(Ruling(source.parse_id(first), source.parse_id(second), ruling))
     return marks
 
 
-def save_mark(connection: Connection, tables: Tables, mark: Mark) -> None:
+def save_ruling(connection: Connection, tables: Tables, mark: Ruling) -> None:
     ids = id_text(mark.first), id_text(mark.second)
     connection.rows(f"DELETE FROM {tables['marks']} WHERE (first_id, second_id) IN (%s, %s)", ids, ids[::-1])
     if mark.ruling != "clear":

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from pipeline.db.source.table import id_text
-from pipeline.db.store.marks import read_marks
-from pipeline.db.store.reader import Reader, SourceRow
+from pipeline.db.source.table import SourceRow, id_text
+from pipeline.db.store.reader import Reader
+from pipeline.db.store.rulings import read_rulings
 from pipeline.group.index import are_candidates
 from pipeline.judge.comparison import Comparison
 from pipeline.model import Status
@@ -28,7 +28,7 @@ def explain_link(reader: Reader, a: SourceRow, b: SourceRow, comparison: Compari
         originals.append(original)
         sketches.append(sketch)
 
-    marks = read_marks(connection, reader.tables, reader.source)
+    marks = read_rulings(connection, reader.tables, reader.source)
     ruling = next((mark.ruling for mark in marks if {mark.first, mark.second} == {a.id, b.id}), None)
     if ruling:
         return f"{'Linked' if ruling == 'same' else 'Not linked'}: an operator marked them {ruling}."

@@ -1,17 +1,16 @@
 """When a daemon's passes fall due."""
 
-import re
-from datetime import datetime
+from datetime import UTC, datetime
 
 from apscheduler.triggers.base import BaseTrigger
 from apscheduler.triggers.interval import IntervalTrigger
 from cronsim import CronSim, CronSimError
-from tzlocal import get_localzone
+from dateutil.tz import tzlocal
 
 from pipeline.model import DedupError
 from pipeline.settings import Settings
+from pipeline.text.dates import seconds_in
 
-UNIT_SECONDS = {"": 1, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
 NICKNAMES = {
     "@hourly": "0 * * * *",
     "@daily": "0 0 * * *",
@@ -37,14 +36,11 @@ class Crontab(BaseTrigger):  # type: ignore[misc]
             raise DedupError(f"--cron {expression!r} will not do. {problem}. An example is '*/5 * * * *'.") from None
 
     def get_next_fire_time(self, previous_fire_time: datetime | None, now: datetime) -> datetime:
-        return next(CronSim(self._expression, (previous_fire_time or now).astimezone(get_localzone())))
+        # The C library's idea of local time, as cron has: a TZ such as CST-8 is in no zone database.
+        return next(CronSim(self._expression, (previous_fire_time or now).astimezone(tzlocal()))).astimezone(UTC)
 
 
 def trigger_for(settings: Settings) -> BaseTrigger:
     if settings.cron:
         return Crontab(settings.cron)
-    parts = re.fullmatch(r"(\d{1,6}(?:\.\d+)?) *([a-z]*)", settings.every.strip().lower())
-    seconds = float(parts[1]) * UNIT_SECONDS.get(parts[2], 0) if parts else 0
-    if not 0.01 <= seconds <= 366 * UNIT_SECONDS["d"]:
-        raise DedupError(f"--every {settings.every!r} will not do. Give a length of time such as 30s, 5m, 2h or 1d.")
-    return IntervalTrigger(seconds=seconds)
+    return IntervalTrigger(seconds=seconds_in(settings.every, "--every"), timezone=UTC)

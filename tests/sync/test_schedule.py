@@ -1,7 +1,7 @@
-from datetime import datetime
+import time
+from datetime import UTC, datetime
 
 import pytest
-from tzlocal import get_localzone
 
 from pipeline.model import DedupError
 from pipeline.settings import Settings
@@ -9,10 +9,10 @@ from pipeline.sync.schedule import trigger_for
 
 
 def next_days(cron, count):
-    trigger, moment, days = trigger_for(Settings(cron=cron)), datetime(2024, 5, 1, 12, tzinfo=get_localzone()), []
+    trigger, moment, days = trigger_for(Settings(cron=cron)), datetime(2024, 5, 1, 12).astimezone(), []
     for _ in range(count):
         moment = trigger.get_next_fire_time(moment, moment)
-        days.append(moment.strftime("%a %d %H:%M"))
+        days.append(moment.astimezone().strftime("%a %d %H:%M"))
     return days
 
 
@@ -44,3 +44,20 @@ def test_intervals(every, seconds):
 def test_bad_schedules(bad):
     with pytest.raises(DedupError, match="will not do"):
         trigger_for(Settings(**bad))
+
+
+@pytest.fixture
+def zone():
+    with pytest.MonkeyPatch.context() as patch:
+        yield lambda name: (patch.setenv("TZ", name), time.tzset())
+    time.tzset()
+
+
+@pytest.mark.parametrize(
+    ("name", "hour"), [("CST-8", 1), ("UTC-8", 1), ("<+03>-3", 6), ("EST5EDT,M3.2.0,M11.1.0", 13), ("", 9)]
+)
+def test_schedules_keep_the_zone_that_tz_names(zone, name, hour):
+    zone(name)
+    now = datetime(2024, 3, 10, tzinfo=UTC)  # New York's clocks go forward that morning.
+    assert trigger_for(Settings(cron="0 9 * * *")).get_next_fire_time(None, now) == now.replace(hour=hour)
+    assert trigger_for(Settings(every="1h")).get_next_fire_time(now, now) == now.replace(hour=1)

@@ -1,15 +1,16 @@
-"""Prints rows as they come, as a table, JSON or CSV. Crawled text never becomes a formula or a terminal escape."""
+"""Prints rows as they come, as a table, JSON or CSV, and log lines. Crawled text never becomes a formula or an escape."""
 
+import codecs
 import csv
 import json
 import logging
 import re
 import sys
-from collections.abc import Iterable, Sequence
-from datetime import datetime
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime
 from decimal import Decimal
 from itertools import chain, islice
-from typing import Any
+from typing import Any, TextIO
 
 import click
 
@@ -33,6 +34,15 @@ class SafeFormatter(logging.Formatter):
         return f"{self.formatTime(record, '%Y-%m-%d %H:%M:%S')} {line}" if self.is_timed else line
 
 
+class JsonFormatter(logging.Formatter):
+    """One object a line. A traceback is part of the message."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        time = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
+        message = without_passwords(super().format(record))
+        return _json({"time": time, "level": record.levelname.lower(), "message": message}, sys.stderr)
+
+
 def printable(text: str) -> str:
     return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
@@ -44,12 +54,13 @@ def say(text: str = "", *, err: bool = False) -> None:
 def print_rows(columns: Sequence[str], rows: Rows, form: str = "table") -> None:
     rows = iter(rows)
     first = list(islice(rows, 1))  # So that an error comes before any output.
-    {"table": _print_table, "json": _print_json, "csv": _print_csv}[form](columns, chain(first, rows))
+    printers = {"table": _print_table, "json": _print_json, "jsonl": _print_json_lines, "csv": _print_csv}
+    printers[form](columns, chain(first, rows))
 
 
 def print_record(record: dict[str, Any], form: str) -> None:
-    if form == "json":
-        say(_json(record))
+    if form in ("json", "jsonl"):
+        say(_json(record, sys.stdout))
     elif form == "csv":
         print_rows(list(record), [list(record.values())], form)
     else:
@@ -74,12 +85,21 @@ def _print_table(columns: Sequence[str], rows: Rows) -> None:
         click.echo()
 
 
-def _print_json(columns: Sequence[str], rows: Rows) -> None:
+def _objects(columns: Sequence[str], rows: Rows) -> Iterator[str]:
     names = [f"{name}_{place + 1}" if name in columns[:place] else name for place, name in enumerate(columns)]
+    return (_json(dict(zip(names, row, strict=True)), sys.stdout) for row in rows)
+
+
+def _print_json(columns: Sequence[str], rows: Rows) -> None:
     sys.stdout.write("[")
-    for number, row in enumerate(rows):
-        sys.stdout.write(",\n " * bool(number) + _json(dict(zip(names, row, strict=True))))
-    click.echo("]")
+    for number, text in enumerate(_objects(columns, rows)):
+        sys.stdout.write(",\n " * bool(number) + text)
+    print("]", flush=True)
+
+
+def _print_json_lines(columns: Sequence[str], rows: Rows) -> None:
+    sys.stdout.writelines(f"{text}\n" for text in _objects(columns, rows))
+    sys.stdout.flush()
 
 
 def _print_csv(columns: Sequence[str], rows: Rows) -> None:
@@ -103,10 +123,13 @@ def _cell(value: Any) -> str:
     return printable(text if len(text) <= CELL_CHARACTERS else text[: CELL_CHARACTERS - 1] + "…")
 
 
-def _json(record: dict[str, Any]) -> str:
+def _json(record: dict[str, Any], stream: TextIO) -> str:
     def plain(value: Any) -> Any:
         if isinstance(value, Decimal):
             return int(value) if value == int(value) else float(value)
         return value.hex() if isinstance(value, bytes) else str(value)
 
-    return printable(json.dumps(record, ensure_ascii=False, default=plain))
+    # JSON is UTF-8, so a stream in any other encoding gets escapes. So do separators that some readers end a line at.
+    is_utf8 = codecs.lookup(stream.encoding or "utf-8").name == "utf-8"
+    text = json.dumps(record, ensure_ascii=not is_utf8, default=plain)
+    return printable(text).replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")

@@ -1,5 +1,6 @@
 """The one way in: what the commands and Python programs call. It imports what each call needs, when it needs it."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
@@ -38,20 +39,18 @@ class Dedup:
     def close(self) -> None:
         self._opened.close()
 
-    def load(self, files: Iterable[Path]) -> tuple[int, int]:
-        """How many articles were added, and how many were there already."""
-        settings = self.settings
-        columns = settings.id_column, settings.content_column, settings.title_column, settings.date_column
-        names = dict(zip(("id", "content", "title", "published_at"), columns, strict=True))
+    def load(self, files: Iterable[Path]) -> loader.Loaded:
+        """Adds the articles in some files to the source table: all of them, or none."""
+        settings, notes = self.settings, Counter[str]()
 
         def records() -> Iterator[Record]:
             for file in dict.fromkeys(files):
-                for record in read_records(file, names, settings.encoding):
+                for record in read_records(file, loader.named_fields(settings), settings.encoding, notes):
                     self._progress("Loading", 1, 0)
                     yield record
 
         with borrow(self.database) as connection:
-            return loader.load(connection, settings, records())
+            return loader.load(connection, settings, records(), notes)
 
     def sync(self, *, rebuild: bool = False) -> Run:
         return Passes(self.settings, self.database, self._progress).run(rebuild=rebuild)

@@ -61,12 +61,10 @@ def init(output: Path, **flags: Any) -> None:
 @click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="FILE...")
 @settings_options(*COMMON)
 def load(files: tuple[Path, ...], **flags: Any) -> None:
-    """Imports JSON Lines, CSV or text files, plain or compressed.
+    """Imports JSON, CSV, Excel or text files, plain or compressed.
 
     The table is created if need be. Articles that it already has are passed over, and none is overwritten.
     """
     with connect(flags) as dedup:
-        added, present = dedup.load(files)
-    say(f"Articles loaded into {dedup.settings.table}: {added:,}.")
-    if present:
-        say(f"Passed over, as they are already there: {present:,}.")
+        loaded = dedup.load(files)
+    say("\n".join([f"Articles loaded into {dedup.settings.table}: {loaded.added:,}.", *loaded.remarks()]))

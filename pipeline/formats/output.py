@@ -1,4 +1,4 @@
-"""Prints rows as they come, as a table, JSON or CSV, and log lines. Crawled text never becomes a formula or an escape."""
+"""Prints rows as they come, as a table, JSON or CSV. Crawled text never becomes a formula or a terminal escape."""
 
 import codecs
 import csv

@@ -33,6 +33,7 @@ class Status(StrEnum):
     NO_TEXT = "no_text"
     TOO_LARGE = "too_large"
     UNDECODABLE = "undecodable"
+    BOILERPLATE = "boilerplate"
 
 
 class Kind(StrEnum):

@@ -27,7 +27,7 @@ def read_changes(job: Job, keeps_articles: bool, changes: Changes) -> Read:
     with borrow(job.database) as connection:
         for rows in job.source.pages(connection, changes.wanted):
             articles = [extract(row.article) for row in rows]
-            statuses, simhashes, sketches = fingerprint(articles, job.recipe)
+            statuses, simhashes, sketches, _ = fingerprint(articles, job.recipe)
             for at, (row, simhash) in enumerate(zip(rows, simhashes.tolist(), strict=True)):
                 status, sketch = Status.TOO_LARGE if row.is_too_large else statuses[at], sketches.row(at).tobytes()
                 simhash, published = simhash if status is Status.OK else None, microseconds(row.article.published_at)

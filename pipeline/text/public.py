@@ -5,6 +5,7 @@ from pathlib import Path
 from pipeline.settings import Settings, read_optional
 from pipeline.text.clean import clean
 from pipeline.text.lexicon import load_lexicon
+from pipeline.text.markup import plain_text
 from pipeline.text.wording import Wording
 
 File = str | Path
@@ -26,4 +27,6 @@ def simhash(text: str, *, user_dictionary: File = "", stop_words: File = "") -> 
 
 
 def _wording(text: str, user_dictionary: File, stop_words: File) -> Wording:
-    return Wording(clean([text]), load_lexicon(read_optional(user_dictionary), read_optional(stop_words)))
+    return Wording(
+        clean([plain_text(text)[0]]), load_lexicon(read_optional(user_dictionary), read_optional(stop_words))
+    )

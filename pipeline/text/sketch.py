@@ -10,7 +10,8 @@ from pipeline.kernels.arrays import Array, Ragged
 from pipeline.kernels.jit import inline, kernel
 
 GRAM = 5
-KEY_LIMIT = 1 << 31  # The sampled eighth is spread over the keys below this, and the rest over those above.
+KEY_LIMIT = 1 << 31  # The sampled eighth is spread over the keys below this, and the top-ups over those above.
+SURE_KEYS = 3 << 30  # To share one key from here up is enough.
 SAMPLED = np.uint64(1 << 61)  # The lowest eighth of the hashes are below this.
 FEWEST_KEYS = 24
 MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
@@ -44,7 +45,7 @@ def _sample(tokens: Array, offsets: Array) -> Array:
             entries[at] = tag | entries[at] >> np.uint64(30)
         if size - first < FEWEST_KEYS:
             for value in hashes:
-                entries[size] = tag | np.uint64(KEY_LIMIT) | value >> np.uint64(33)
+                entries[size] = tag | np.uint64(KEY_LIMIT) | value >> np.uint64(34)
                 size += np.uint64(value >= SAMPLED)
     return entries[:size]
 

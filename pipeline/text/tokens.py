@@ -1,6 +1,7 @@
 """Tokens, the units in which two texts are lined up.
 
 A token is a 32-bit number: a syllable's code point, a word's hash under `WORD`, or a figure's value under `FIGURE`.
+A negative value counts down from the top.
 """
 
 from functools import cache
@@ -12,8 +13,9 @@ from pipeline.kernels.jit import inline, kernel, signed
 from pipeline.text.alphabet import DIGIT, LETTER, NUMERAL, SEPARATOR, SYLLABLE, load_alphabet
 
 WORD, FIGURE = 1 << 30, 1 << 31
-POINT, COMMA, NEWLINE, ZERO, SEMICOLON, BRACKET, SPACE = b".,\n0;) "
+POINT, COMMA, NEWLINE, ZERO, SEMICOLON, BRACKET, SPACE, MINUS, PERCENT = b".,\n0;) -%"
 CODE_SIGNS = tuple(b"{}=")
+MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 NO_SPANS = np.empty((0, 2), np.int64)
 
 NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve"
@@ -41,6 +43,12 @@ def same_letters(texts: Ragged, firsts: Array, seconds: Array) -> Array:
     """For each pair of rows, whether their `letters` are equal."""
     alphabet = load_alphabet()
     return _same_letters(*texts, firsts, seconds, alphabet.classes, alphabet.variants)
+
+
+def digests(texts: Ragged) -> Array:
+    """A 64-bit hash of each cleaned text's `letters`."""
+    alphabet = load_alphabet()
+    return _digests(*texts, alphabet.classes, alphabet.variants)
 
 
 @cache
@@ -82,7 +90,7 @@ def _tokenize(
                         continue
                 if kind == LETTER:
                     while at < end and classes[points[np.uint64(at)]] == LETTER:
-                        token = (token * 1_000_003 + points[np.uint64(at)]) & (WORD - 1)
+                        token = (token * 1_000_003 + variants[points[np.uint64(at)]]) & (WORD - 1)
                         at += 1
                     token |= WORD
                     place = np.uint32(token) % np.uint32(SPELT_PLACES)
@@ -90,6 +98,12 @@ def _tokenize(
                         token = signed(spelt[place, 1])
                 else:
                     token, at = _figure(points, start, end, classes, variants)
+                    if (
+                        kind == DIGIT
+                        and token != FIGURE
+                        and _is_negative(points, offsets[row], start, at, end, classes)
+                    ):
+                        token ^= WORD - 1
             tokens[np.uint64(size)] = token
             if len(spans):
                 spans[size, 0], spans[size, 1] = start, at
@@ -157,6 +171,23 @@ def _figure(points: Array, start: int, end: int, classes: Array, variants: Array
 
 
 @inline
+def _is_negative(points: Array, first: int, start: int, after: int, end: int, classes: Array) -> bool:
+    """Whether a minus sign precedes the figure from `start` to `after`, unlike in G-20, 5-1, 1日-3日 or 6亿元-8亿元."""
+    sign = start - 1
+    if sign < first or points[sign] != MINUS:
+        return False
+    if sign > first and (classes[points[sign - 1]] > NUMERAL or points[sign - 1] in (MINUS, PERCENT)):
+        return False
+    unit = sign
+    while unit > max(first, sign - 4) and classes[points[unit - 1]] == SYLLABLE:
+        unit -= 1
+    follows_a_figure = first < unit < sign and classes[points[unit - 1]] == DIGIT
+    is_percentage = after < end and points[after] == PERCENT
+    same_unit = after < end and points[after] == points[unit]
+    return not (follows_a_figure and (same_unit or (sign - unit == 1 and not is_percentage)))
+
+
+@inline
 def _digits_at(points: Array, start: int, end: int, classes: Array) -> int:
     at = start
     while at < end and classes[points[at]] == DIGIT:
@@ -176,6 +207,18 @@ def _letters(points: Array, offsets: Array, classes: Array, variants: Array) -> 
             size += classes[point] != SEPARATOR
         kept_offsets[row + 1] = size
     return kept[:size], kept_offsets
+
+
+@kernel
+def _digests(points: Array, offsets: Array, classes: Array, variants: Array) -> Array:
+    hashes = np.zeros(len(offsets) - 1, np.uint64)
+    for row in range(len(hashes)):
+        value = np.uint64(0)
+        for point in points[offsets[row] : offsets[row + 1]]:
+            mixed = (value ^ value >> np.uint64(29) ^ np.uint64(_letter(point, classes, variants))) * MULTIPLIER
+            value = mixed if classes[point] != SEPARATOR else value
+        hashes[row] = value
+    return hashes
 
 
 @kernel

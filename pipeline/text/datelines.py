@@ -1,0 +1,58 @@
+"""What a publisher puts before and after a report: its headline again, a dateline, a credit. All go by shape."""
+
+import re
+
+from pipeline.text.titles import is_specific
+
+_NAME = r"[^\s\d，。,:：；;！？【】()（）据]"
+_OUTLET = rf"(?:{_NAME}{{1,12}}?(?:(?<![电官])网|[社报台]|新闻|财经|快讯)》?)"
+_DAY = r"(?:\d{1,2}月)?\d{1,2}日"
+_GAP = r"(?=[\s，,:：(（【|丨])"
+_BYLINE = r"[(（【\[][^\d()（）【】\[\]。]{2,40}[)）】\]]"
+_DATELINE = re.compile(
+    rf"""\s*+(?:
+        (?=[^\d，。]{{0,24}}+(?P<day>{_DAY})[电讯消专报])
+        (?: {_NAME}{{0,24}}+{_DAY}(?:专?电|讯){_GAP}
+          | {_OUTLET}{_NAME}{{0,12}}+{_DAY}(?:专?电(?![力话网视影子商池量价动信器站])|讯|消息{_GAP})
+          | {_DAY}消息{_GAP} )
+      | (?=[^讯消电，。]{{2,14}}+[讯消电])
+        (?:{_OUTLET}(?:快?讯|消息)|{_NAME}{{2,6}}(?:娱乐|科技|体育)讯|本报{_NAME}{{0,6}}电){_GAP}
+      | (?=[A-Z]{{3}})[A-Z][A-Z ./'-]{{2,30}}(?:,\ [A-Z][a-z.]{{1,12}}(?=[, ]))?
+        (?:,\ (?P<date>[A-Z][a-z.]{{2,8}}\ \d\d?))?
+        \ \((?:[A-Z][a-z][A-Za-z ]{{1,20}}\)\ [-–—]++|[A-Z]{{2,4}}\)\ (?:--|[–—]))
+      | (?=[【(（][^\d】)）。]{{0,20}}(?:记者|报道|来源|文/))(?={_BYLINE})
+    )\s*+(?:{_BYLINE})?[\s，,:：|丨]*+""",
+    re.X,
+)
+_BRACKETED = re.compile(r"\s*+【([^【】\n]{2,200})】\s*+")
+_FORMER_TITLE = re.compile(r"\s*+[(（]?原标题[:：]([^\n。]{2,80}+)\n\s*+")
+_CREDITS = re.compile(
+    r"(?<=[。！？”])(?: *+[(（【][^\d()（）【】，。]{1,24}(?<![上中下一二三四五集篇期区县市])[)）】])++$"
+)
+_CREDIT_REACH = 60
+
+
+def report_in(body: str, title: str, *, is_dated: bool) -> tuple[str, str]:
+    """The report itself and its title. A body that is nothing but such parts is left whole."""
+    start, day = 0, ""
+    if bracketed := _BRACKETED.match(body):
+        inside = bracketed[1]
+        if not title and is_specific(inside) and "记者" not in inside:
+            title = inside
+        if inside == title or (title and inside.split() == title.split()):
+            start = bracketed.end()
+    elif title and body.startswith(title) and body[len(title) : len(title) + 1] in "\r\n":
+        start = len(title)
+    if former := _FORMER_TITLE.match(body, start):
+        start, title = former.end(), title or former[1].strip()
+    if dateline := _DATELINE.match(body, start):
+        start = dateline.end()
+        if not is_dated:  # Then this is all that tells one day's bulletin from the next.
+            day = dateline["day"] or dateline["date"] or ""
+    end = len(body)
+    if body[-1:] in ")）】" and (credit := _CREDITS.search(body, max(start, end - _CREDIT_REACH))):
+        end = credit.start()
+    report = body[start:end]
+    if not report or report.isspace():
+        return body, title
+    return f"{day} {report}" if day else report.lstrip() if start else report, title

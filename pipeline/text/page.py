@@ -1,0 +1,133 @@
+"""The text that a reader sees in some HTML and, if that is a whole page, only its article."""
+
+import html
+import re
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from pipeline.text.outline import likely_articles
+
+Page = tuple[str, str]  # The text, and the page's title.
+
+UNSEEN = [
+    "script",
+    "style",
+    "noscript",
+    "template",
+    "title",
+    "svg",
+    "iframe",
+    "select",
+    "textarea",
+    "button",
+    "rt",
+    "rp",
+]
+MANY_LINKS = 30  # A fragment with more is a page that has lost its head.
+LINK_END = "\x01"  # Put after each link before parsing, so that a line that is a link can be told.
+LONGEST_HEADER = 200  # Characters of path, headline, date and byline above a page's first sentence.
+FURNITURE_SHARE = 1 / 3  # Of the text, at most. The article's own wrapper may be called has-sidebar.
+# The parser's time grows with the square of the elements left open, and of one element's attributes.
+MOST_UNCLOSED, MOST_TAGS, MOST_UNCHECKED_SIZE = 3000, 50_000, 50_000
+
+_WHOLE_PAGE = re.compile(r"<(?:html|head|body|!doctype)[\s>]", re.I | re.A)
+_TITLE = re.compile(r"<title[^<>]*+>([^<]*+)", re.I | re.A)
+_BLOCK_TAG = re.compile(
+    r"<(?=/?(?:p|br|div|li|[uod]l|d[td]|t[rdh]|table|h[1-6r]|pre|blockquote|section|article|header|footer|fig|center)"
+    r"(?:ure|caption)?[\s/>])",
+    re.I | re.A,
+)
+_UNSEEN_TAG = re.compile(f"<(?:{'|'.join(UNSEEN)})", re.I | re.A)
+_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|(font-size\s*:\s*0(?![.\d]))", re.I)
+_BOX_NAMES = re.compile(r"""\s(?:class|id)=["']?([^"'>]*+)""")
+_FURNITURE = re.compile(
+    r"^nav|^aside|comment|footer|copyright|side-?bar|related|recommend|breadcrumb|cookie|consent|share|disclaimer|login"
+)
+_SENTENCE = re.compile(r"[。，！？；]|[.,!?](?: |$)")
+_SWOLLEN_TAG = re.compile(r"<([a-zA-Z][^\s<>]*+)(?:\s++[^\s<>]++){1000}[^<>]*+")
+_SOME_TAGS = re.compile(r"(?=.)[^<]*+(?:<[^<]*+){0,300}", re.S)
+
+
+def read_html(markup: str) -> Page:
+    if not _WHOLE_PAGE.search(markup, 0, 4000) and markup.count("</a>") <= MANY_LINKS:
+        return "\n".join(_lines(markup)), ""
+    article = _article_in(markup).replace("</a>", f"</a>{LINK_END}")
+    lines = [line for line in _lines(article, of_page=True) if not _is_link(line)]
+    first = next((place for place, line in enumerate(lines) if _SENTENCE.search(line)), 0)
+    if sum(map(len, lines[:first])) < min(LONGEST_HEADER, sum(map(len, lines[first:]))):
+        del lines[:first]
+    title = _TITLE.search(markup)
+    return "\n".join(lines).replace(LINK_END, ""), " ".join(html.unescape(title[1]).split()) if title else ""
+
+
+def _article_in(page: str) -> str:
+    for around in likely_articles(page):
+        tags = ((page[start + 1 : start + 300].partition(">")[0], share) for start, _, share in around[:-1])
+        if not any(_is_furniture(" ".join([tag[:5], *_BOX_NAMES.findall(tag)]), share) for tag, share in tags):
+            break
+    start, end, _ = around[0]
+    return page[start:end]
+
+
+def _is_furniture(names: str, share: float) -> bool:
+    name = _FURNITURE.search(names.lower())
+    is_discussion = name is not None and name[0] == "comment" and not re.search(r"\b(?:has|with|no|open|post)\b", names)
+    return name is not None and (share < FURNITURE_SHARE or (is_discussion and share < 1))
+
+
+def _is_link(line: str) -> bool:
+    return line.endswith(LINK_END) and "。" not in line and ". " not in line
+
+
+def _lines(markup: str, *, of_page: bool = False) -> list[str]:
+    lines: list[str] = []
+    for piece in _pieces(markup):
+        if body := LexborHTMLParser(_BLOCK_TAG.sub("\n<", piece), scripting=True).body:
+            if _UNSEEN_TAG.search(piece):
+                body.strip_tags(UNSEEN)
+            if "=" in piece or "hidden" in piece:
+                _drop_hidden(body)
+            if of_page:
+                _drop_furniture(body)
+            lines += filter(None, map(str.strip, body.text().split("\n")))
+    return lines
+
+
+def _pieces(markup: str) -> list[str]:
+    """The markup whole or, if that would hold up the parser, in pieces."""
+    if len(markup) > MOST_UNCHECKED_SIZE:
+        markup = _SWOLLEN_TAG.sub(r"<\1", markup)
+    tags = markup.count("<") if len(markup) > MOST_UNCLOSED else 0
+    is_deep = tags > MOST_TAGS or (tags > MOST_UNCLOSED and tags - 2 * markup.count("</") > MOST_UNCLOSED)
+    return _SOME_TAGS.findall(markup) if is_deep else [markup]
+
+
+def _drop_hidden(body: LexborNode) -> None:
+    """Spares an element that holds the story: some sites hide it until a script has run."""
+    hidden = list(filter(_is_hidden, body.css("[hidden],[style]")))
+    size = _size(body) if hidden else 0
+    for node in reversed(hidden):
+        if (own := _size(node)) < size and not (3 * own > size and node.css_first("p")):
+            node.decompose(recursive=False)
+
+
+def _is_hidden(node: LexborNode) -> bool:
+    attributes = node.attributes
+    style = _HIDING_STYLE.search(attributes.get("style") or "")
+    if style and style[1]:  # Layouts set a size of 0 around children that set their own.
+        return not any(child.is_element_node for child in node.iter())
+    return bool(style) or "hidden" in attributes
+
+
+def _drop_furniture(body: LexborNode) -> None:
+    boxes = body.css("div,section,ul,ol,nav,aside,footer")
+    named = [
+        (node, names) for node in boxes if _is_furniture(names := f"{node.tag} {node.attrs.get('class')} {node.id}", 0)
+    ]
+    size = max(_size(body), 1) if named else 1
+    for node in [node for node, names in named if _is_furniture(names, _size(node) / size)]:
+        node.decompose(recursive=False)
+
+
+def _size(node: LexborNode) -> int:
+    return len(node.text(strip=True))

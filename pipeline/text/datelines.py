@@ -25,6 +25,7 @@ _DATELINE = re.compile(
     re.X,
 )
 _BRACKETED = re.compile(r"\s*+【([^【】\n]{2,200})】\s*+")
+_NO_HEADLINE = re.compile(r"记者|来源|转载|(?:消息|讯|报道|专稿|客户端)$")
 _FORMER_TITLE = re.compile(r"\s*+[(（]?原标题[:：]([^\n。]{2,80}+)\n\s*+")
 _CREDITS = re.compile(
     r"(?<=[。！？”])(?: *+[(（【][^\d()（）【】，。]{1,24}(?<![上中下一二三四五集篇期区县市])[)）】])++$"
@@ -37,13 +38,13 @@ def report_in(body: str, title: str, *, is_dated: bool) -> tuple[str, str]:
     start, day = 0, ""
     if bracketed := _BRACKETED.match(body):
         inside = bracketed[1]
-        if not title and is_specific(inside) and "记者" not in inside:
+        if not title and is_specific(inside) and not _NO_HEADLINE.search(inside):
             title = inside
-        if inside == title or (title and inside.split() == title.split()):
+        if inside == title or "".join(inside.split()) in "".join(title.split()):
             start = bracketed.end()
     elif title and body.startswith(title) and body[len(title) : len(title) + 1] in "\r\n":
         start = len(title)
-    if former := _FORMER_TITLE.match(body, start):
+    if "原" in body[start : start + 5] and (former := _FORMER_TITLE.match(body, start)):
         start, title = former.end(), title or former[1].strip()
     if dateline := _DATELINE.match(body, start):
         start = dateline.end()

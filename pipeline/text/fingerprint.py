@@ -8,9 +8,11 @@ import numpy as np
 from pipeline.kernels.arrays import Array, Ragged, offsets_of
 from pipeline.model import MOST_TOKENS, Article, Status
 from pipeline.settings import Recipe
+from pipeline.text.boilerplate import boilerplate_rows
 from pipeline.text.clean import clean
 from pipeline.text.lexicon import load_lexicon
 from pipeline.text.sketch import sketch
+from pipeline.text.sure_keys import RHYTHMS, sure_hashes
 from pipeline.text.tokens import digests, tokenize
 from pipeline.text.wording import Wording
 
@@ -28,20 +30,21 @@ def fingerprint(articles: Sequence[Article], recipe: Recipe, junk: Collection[in
     tokens = tokenize(cleaned)
     statuses = [_status(article.content, size) for article, size in zip(articles, tokens.lengths.tolist(), strict=True)]
     bodies = digests(cleaned)
-    for row in np.flatnonzero(np.isin(bodies, np.fromiter(junk, np.uint64))):
+    ruled = np.flatnonzero(np.isin(bodies, np.fromiter(junk, np.uint64)))
+    for row in (*ruled, *boilerplate_rows(articles, cleaned, tokens)):
         statuses[row] = Status.BOILERPLATE if statuses[row] is Status.OK else statuses[row]
-    keys, is_ok = sketch(tokens), np.array([status is Status.OK for status in statuses], bool)
-    simhashes = Wording(cleaned, load_lexicon(recipe.user_dictionary, recipe.stop_words), 2).simhashes()
-    return Fingerprints(
-        statuses,
-        simhashes,
-        Ragged(keys.values[np.repeat(is_ok, keys.lengths)], offsets_of(keys.lengths * is_ok)),
-        bodies,
-    )
+    wording = Wording(cleaned, load_lexicon(recipe.user_dictionary, recipe.stop_words), 2)
+    titles = [article.title for article in articles]
+    keys = sketch(tokens, sure_hashes(cleaned, bodies, titles, wording.sampled_terms(RHYTHMS)))
+    is_ok = np.array([status is Status.OK for status in statuses], bool)
+    sketches = Ragged(keys.values[np.repeat(is_ok, keys.lengths)], offsets_of(keys.lengths * is_ok))
+    return Fingerprints(statuses, wording.simhashes(), sketches, bodies)
 
 
 def _status(body: str, tokens: int) -> Status:
-    if 5 * body.count("\ufffd") > len(body):
+    # A character set that lacks a script leaves a question mark for each of its characters.
+    lost = "\ufffd" if "\ufffd" in body else "?" if tokens and "?" in body and "????" in body else ""
+    if lost and 5 * body.count(lost) > len(body):
         return Status.UNDECODABLE
     if not tokens:
         return Status.NO_TEXT if body.strip() else Status.EMPTY

@@ -7,11 +7,10 @@ from pipeline.text.page import Page, read_html
 
 # A name in angle brackets proves nothing: wires write <ACME>, and a column may mention <script>.
 _HTML = re.compile(
-    r"""<(?:/[a-z][\w:-]*+\s*+>|(?:br|p|hr|div|li)\s*+/?>|!doctype\s|!--|[a-z][\w:-]*+\s++[\w:-]++\s*+=\s*+["']"""
+    r"""<(?:/[a-z][\w:-]*+\s*+>|(?:br|p|hr|div|li)\s*+/?>|!doctype\s|!--|!\[CDATA\[|[a-z][\w:-]*+\s++[\w:-]++\s*+=\s*+["']"""
     r"|(?:img|p|div|span|font|table)\s++[\w-]++=)",
     re.I | re.A,
 )
-_CDATA = re.compile(r"<!\[CDATA\[|\]\]>")
 # Pages often leave the semicolon off &nbsp, but "R&reg" or "?a=1&copy=2" is no entity.
 _ENTITY = re.compile(r"&(?:amp;)*+(#\d{1,7};?|#[xX][\da-fA-F]{1,6};?|nbsp;?|\w{2,31};|(?<=;))", re.A)
 _ESCAPE = re.compile(r"""\\(?:u([\da-fA-F]{4})|([nrt"'/\\]))""")
@@ -27,8 +26,6 @@ def plain_text(text: str) -> Page:
     # A page's scripts have escapes of their own, but an escaped page has no bare quotes.
     if "\\" in text and '="' not in text and _SIGN_OF_ESCAPES.search(text):
         text = _without_backslashes(text)
-    if "<" in text and "<![CDATA[" in text:
-        text = _CDATA.sub("", text)
     is_html = "<" in text and _HTML.search(text)
     if not is_html and "&" in text:
         text = without_entities(text)

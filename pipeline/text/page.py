@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Iterator
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -37,6 +38,9 @@ _BLOCK_TAG = re.compile(
     r"(?:ure|caption)?[\s/>])",
     re.I | re.A,
 )
+_BARE_BLOCK_TAG = re.compile(r"<(?:/?p|br ?/?)>")
+_BARE_TAG = re.compile(r"</?(?:p|br ?/?|strong|b|em|i|span)>")
+_ONLY_BARE_TAGS = re.compile(rf"(?:[^<]*+{_BARE_TAG.pattern})*+[^<]*+")
 _UNSEEN_TAG = re.compile(f"<(?:{'|'.join(UNSEEN)})", re.I | re.A)
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|(font-size\s*:\s*0(?![.\d]))", re.I)
 _BOX_NAMES = re.compile(r"""\s(?:class|id)=["']?([^"'>]*+)""")
@@ -49,6 +53,8 @@ _SOME_TAGS = re.compile(r"(?=.)[^<]*+(?:<[^<]*+){0,300}", re.S)
 
 
 def read_html(markup: str) -> Page:
+    if _ONLY_BARE_TAGS.fullmatch(markup):  # As most fragments are. Setting up a parser takes longer than reading one.
+        return "\n".join(_split(_BARE_TAG.sub("", _BARE_BLOCK_TAG.sub("\n", markup)))), ""
     if not _WHOLE_PAGE.search(markup, 0, 4000) and markup.count("</a>") <= MANY_LINKS:
         return "\n".join(_lines(markup)), ""
     article = _article_in(markup).replace("</a>", f"</a>{LINK_END}")
@@ -81,6 +87,8 @@ def _is_link(line: str) -> bool:
 
 def _lines(markup: str, *, of_page: bool = False) -> list[str]:
     lines: list[str] = []
+    if "<![CDATA[" in markup:  # Feeds wrap their text in it, and HTML would take it for a comment.
+        markup = markup.replace("<![CDATA[", "").replace("]]>", "")
     for piece in _pieces(markup):
         if body := LexborHTMLParser(_BLOCK_TAG.sub("\n<", piece), scripting=True).body:
             if _UNSEEN_TAG.search(piece):
@@ -89,8 +97,12 @@ def _lines(markup: str, *, of_page: bool = False) -> list[str]:
                 _drop_hidden(body)
             if of_page:
                 _drop_furniture(body)
-            lines += filter(None, map(str.strip, body.text().split("\n")))
+            lines += _split(body.text())
     return lines
+
+
+def _split(text: str) -> Iterator[str]:
+    return filter(None, map(str.strip, text.split("\n")))
 
 
 def _pieces(markup: str) -> list[str]:

@@ -15,11 +15,13 @@ SURE_KEYS = 3 << 30  # To share one key from here up is enough.
 SAMPLED = np.uint64(1 << 61)  # The lowest eighth of the hashes are below this.
 FEWEST_KEYS = 24
 MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+NO_SURE_HASHES = np.empty((0, 0), np.uint64)
 
 
-def sketch(tokens: Ragged) -> Ragged:
-    """Each text's keys: distinct, sorted and 32 bits wide."""
-    entries = _sample(*tokens)
+def sketch(tokens: Ragged, sure: Array = NO_SURE_HASHES) -> Ragged:
+    """Each text's keys: distinct, sorted and 32 bits wide. `sure` has a row of 64-bit hashes for each, 0 for none."""
+    rows, hashes = np.nonzero(sure)[0].astype(np.uint64), sure[sure != 0] * MULTIPLIER
+    entries = np.concatenate((_sample(*tokens), rows << 32 | SURE_KEYS | hashes >> 34))
     entries.sort()
     return Ragged(*_trim(entries, len(tokens.offsets) - 1))
 
@@ -67,7 +69,7 @@ def _trim(entries: Array, rows: int) -> tuple[Array, Array]:
     for at in range(len(entries)):
         row, key = entries[at] >> np.uint64(32), np.uint32(entries[at])
         if (at == 0 or entries[at] != entries[at - 1]) and (
-            key < KEY_LIMIT or counts[row + np.uint64(1)] < FEWEST_KEYS
+            not KEY_LIMIT <= key < SURE_KEYS or counts[row + np.uint64(1)] < FEWEST_KEYS
         ):
             keys[size] = key
             counts[row + np.uint64(1)] += 1

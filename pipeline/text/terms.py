@@ -74,6 +74,23 @@ def _votes_for(hashes: Array, mask: np.uint32, votes: Array) -> int:
 
 
 @kernel
+def sampled_terms(hashes: Array, idfs: Array, offsets: Array, count: int) -> Array:
+    """For each text, the hash of one term from each of `count` parts of all terms, or 0. Rare terms are likelier.
+
+    Texts that share most of their terms are likely to draw the same ones.
+    """
+    drawn = np.zeros((len(offsets) - 1, count), np.uint64)
+    for row in range(len(drawn)):
+        for part in range(count):
+            best = 0.0
+            for word in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
+                luck = idfs[word] * signed(hashes[word] >> np.uint64(16 * part) & np.uint64(0xFFFF))
+                if luck > best:
+                    best, drawn[row, part] = luck, hashes[word]
+    return drawn
+
+
+@kernel
 def tally(hashes: Array, idfs: Array, offsets: Array) -> tuple[Array, Array, Array]:
     """The distinct words of each text but its stop words: their first uses, their TF-IDF, and the offsets of both."""
     first_uses, weights = np.empty(len(hashes), np.int64), np.zeros(len(hashes), np.float64)

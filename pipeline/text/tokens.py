@@ -51,6 +51,18 @@ def digests(texts: Ragged) -> Array:
     return _digests(*texts, alphabet.classes, alphabet.variants)
 
 
+@kernel
+def sizes(tokens: Ragged) -> Array:
+    """Each text's length in syllables, a word of a spaced script counting as two."""
+    counts = np.diff(tokens.offsets)
+    for row in range(len(counts)):
+        text, words = tokens.values[tokens.offsets[row] : tokens.offsets[row + 1]], np.uint32(0)
+        for at in range(len(text)):
+            words = np.uint32(words + (text[at] & (FIGURE | WORD) == WORD))
+        counts[row] += words
+    return counts
+
+
 @cache
 def _spelt_figures() -> Array:
     """Rows of a word's token and the figure that it stands for, placed by the token's remainder."""

@@ -18,6 +18,9 @@ class Wording:
     def simhashes(self) -> Array:
         return terms.simhashes(self._hashes, self._idfs, self._words.offsets)
 
+    def sampled_terms(self, count: int) -> Array:
+        return terms.sampled_terms(self._hashes, self._idfs, self._words.offsets, count)
+
     def words(self, row: int) -> list[str]:
         uses = range(self._words.offsets[row], self._words.offsets[row + 1])
         return self._spell([use for use in uses if self._idfs[use] != terms.STOP_WORD])

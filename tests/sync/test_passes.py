@@ -146,8 +146,7 @@ def test_a_flood_of_login_walls_is_no_group_and_is_reported(crawl):
     crawl.add(*((number, stories.LOGIN_WALL, story(number, 12)) for number in range(1, 1500)))
     done = crawl.run()
     assert crawl.links() == []
-    assert done.pairs_checked < 4500
-    assert "Capped, as over 100 others share most of their wording: 1,499." in done.summary()
+    assert (done.pairs_checked, done.not_compared) == (0, 1499)
 
 
 def test_results_do_not_depend_on_threads_order_or_memory(crawl, monkeypatch):

@@ -27,6 +27,10 @@ _SAME = str.maketrans(
     "-ييكه民虎西见角贝车长门青韦页风飞食马骨鬼鱼鸟卤麦黄齐齿龙龟",
     "\u0640",
 )
+# The simplified character set has these, but nearly every use of them is in traditional text.
+_SELDOM_SIMPLIFIED = "於後徵夥菸麽"
+# OpenCC converts these only within certain words.
+_TRADITIONAL_BY_WORD = str.maketrans("瞭藉覆甦彷摺", "了借复苏仿折")
 # Cyrillic and Greek letters that are put into Latin words to defeat a comparison.
 _LOOK_ALIKES = dict(zip("авекмнорстухіјѕαεικορτχ", "abekmhopctyxijsaeikoptx", strict=True))
 
@@ -118,6 +122,7 @@ def _simplifier() -> Callable[[str], tuple[str, str]]:
         forms = [character]
         for converter in converters:
             forms.append(converter.convert(forms[-1])[0])
-        return next((form for form in forms if form.encode("gb2312", "ignore")), forms[-1]), forms[-1]
+        everyday = (form for form in forms if form.encode("gb2312", "ignore") and form not in _SELDOM_SIMPLIFIED)
+        return next(everyday, forms[-1]), forms[-1].translate(_TRADITIONAL_BY_WORD)
 
     return simplify

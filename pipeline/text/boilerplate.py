@@ -47,7 +47,9 @@ def boilerplate_rows(articles: Sequence[Article], cleaned: Ragged, tokens: Ragge
     lengths = sizes(tokens)
     is_stub, is_cued = (lengths > 0) & (lengths <= LONGEST_STUB), _cue_counts(*tokens, _cue_table()) > 1
     suspects = np.flatnonzero(is_stub | (is_cued & (lengths <= LONGEST_WALL))).tolist()
-    titles = tokenize(clean([articles[row].title for row in suspects]))
+    # A wall may have its own title, such as "Page not found", and that does not make it a report.
+    topics = [_OF_THE_PAGE.sub(" ", title) for title in clean([articles[row].title for row in suspects]).strings()]
+    titles = tokenize(Ragged.from_strings(topics))
     for place, row in enumerate(suspects):
         text = str(cleaned.row(row).data, "utf-32-le")
         if lengths[row] <= LONGEST_ERROR and _ERROR.search(text):

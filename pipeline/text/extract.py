@@ -20,11 +20,14 @@ def extract(article: Article) -> Article:
     if _MARKUP_SIGN.search(title):
         title = plain_text(title)[0]
     title = title.strip() or page_title[:MOST_TITLE]
-    title = headline(title, of_page=bool(page_title) and title.split() == page_title.split())
+    is_of_page = bool(page_title) and title.split() == page_title.split()
+    title = headline(title, of_page=is_of_page)
     content, title = report_in(content, title, is_dated=published_at is not None)
     if not _WORDING.search(content):
-        # Bare markup must not come out as an empty body, which has another status.
-        content = title if is_specific(title) else content or ("…" if article.content.strip() else "")
+        if is_specific(title) and not is_of_page:  # Pages that a script fills in may all have the site's title.
+            content = title
+        elif not content and article.content.strip():
+            content = "…"  # Bare markup must not come out as an empty body, which has another status.
     if url and not site and (host := _HOST.match(url)):
         site = host[1].lower()
     return Article(content, title, published_at, url, site)

@@ -5,11 +5,14 @@ import re
 
 from pipeline.text.page import Page, read_html
 
-# A name in angle brackets proves nothing: wires write <ACME>, and a column may mention <script>.
+# A name in angle brackets proves nothing: wires write <ACME> or <BR>, and a column may mention <script> and </script>.
 _HTML = re.compile(
-    r"""<(?:/[a-z][\w:-]*+\s*+>|(?:br|p|hr|div|li)\s*+/?>|!doctype\s|!--|!\[CDATA\[|[a-z][\w:-]*+\s++[\w:-]++\s*+=\s*+["']"""
-    r"|(?:img|p|div|span|font|table)\s++[\w-]++=)",
-    re.I | re.A,
+    r"""<(?: /(?!(?<=[^;}>)\s]\ </)(?:script|style))[a-z][\w:-]*+\s*+>
+           | (?-i:(?<!\ <)|(?=[a-z]))(?:br|p|hr|div|li)\s*+/?>
+           | !doctype\s | !-- | !\[CDATA\[
+           | [a-z][\w:-]*+\s++[\w:-]++\s*+=\s*+["']
+           | (?:img|p|div|span|font|table)\s++[\w-]++= )""",
+    re.I | re.A | re.X,
 )
 # Pages often leave the semicolon off &nbsp, but "R&reg" or "?a=1&copy=2" is no entity.
 _ENTITY = re.compile(r"&(?:amp;)*+(#\d{1,7};?|#[xX][\da-fA-F]{1,6};?|nbsp;?|\w{2,31};|(?<=;))", re.A)

@@ -25,7 +25,7 @@ UNSEEN = [
     "rp",
 ]
 MANY_LINKS = 30  # A fragment with more is a page that has lost its head.
-LINK_END = "\x01"  # Put after each link before parsing, so that a line that is a link can be told.
+LINK_START, LINK_END = "\x01", "\x02"  # Put around each link before parsing, so that a line that is a link can be told.
 LONGEST_HEADER = 200  # Characters of path, headline, date and byline above a page's first sentence.
 FURNITURE_SHARE = 1 / 3  # Of the text, at most. The article's own wrapper may be called has-sidebar.
 # The parser's time grows with the square of the elements left open, and of one element's attributes.
@@ -48,6 +48,7 @@ _FURNITURE = re.compile(
     r"^nav|^aside|comment|footer|copyright|side-?bar|related|recommend|breadcrumb|cookie|consent|share|disclaimer|login"
 )
 _SENTENCE = re.compile(r"[。，！？；]|[.,!?](?: |$)")
+_LINKED = re.compile(f"{LINK_START}[^{LINK_START}{LINK_END}]*+{LINK_END}")
 _SWOLLEN_TAG = re.compile(r"<([a-zA-Z][^\s<>]*+)(?:\s++[^\s<>]++){1000}[^<>]*+")
 _SOME_TAGS = re.compile(r"(?=.)[^<]*+(?:<[^<]*+){0,300}", re.S)
 
@@ -57,13 +58,14 @@ def read_html(markup: str) -> Page:
         return "\n".join(_split(_BARE_TAG.sub("", _BARE_BLOCK_TAG.sub("\n", markup)))), ""
     if not _WHOLE_PAGE.search(markup, 0, 4000) and markup.count("</a>") <= MANY_LINKS:
         return "\n".join(_lines(markup)), ""
-    article = _article_in(markup).replace("</a>", f"</a>{LINK_END}")
+    article = _article_in(markup).replace("<a ", f"{LINK_START}<a ").replace("</a>", f"</a>{LINK_END}")
     lines = [line for line in _lines(article, of_page=True) if not _is_link(line)]
     first = next((place for place, line in enumerate(lines) if _SENTENCE.search(line)), 0)
     if sum(map(len, lines[:first])) < min(LONGEST_HEADER, sum(map(len, lines[first:]))):
         del lines[:first]
     title = _TITLE.search(markup)
-    return "\n".join(lines).replace(LINK_END, ""), " ".join(html.unescape(title[1]).split()) if title else ""
+    text = "\n".join(_split("\n".join(lines).replace(LINK_START, "").replace(LINK_END, "")))
+    return text, " ".join(html.unescape(title[1]).split()) if title else ""
 
 
 def _article_in(page: str) -> str:
@@ -82,7 +84,10 @@ def _is_furniture(names: str, share: float) -> bool:
 
 
 def _is_link(line: str) -> bool:
-    return line.endswith(LINK_END) and "。" not in line and ". " not in line
+    """Whether it is a menu or another story's headline, with at most a label or a date beside it."""
+    if LINK_END not in line or "。" in (plain := _LINKED.sub("", line)):
+        return False
+    return (line.endswith(LINK_END) and not _SENTENCE.search(plain)) or 3 * len(plain) < len(line)
 
 
 def _lines(markup: str, *, of_page: bool = False) -> list[str]:
@@ -119,7 +124,7 @@ def _drop_hidden(body: LexborNode) -> None:
     hidden = list(filter(_is_hidden, body.css("[hidden],[style]")))
     size = _size(body) if hidden else 0
     for node in reversed(hidden):
-        if (own := _size(node)) < size and not (3 * own > size and node.css_first("p")):
+        if (own := _size(node)) < size and not (3 * own > size and node.css_first("p,br,section")):
             node.decompose(recursive=False)
 
 

@@ -102,9 +102,9 @@ def _mark_bits() -> Array:
 def _rhythms(points: Array, offsets: Array, bits: Array, keywords: Array) -> Array:
     """Ragged code points in; out, min-hashes of each text's runs of punctuation and digits, which no synonym changes.
 
-    A text too short to fill a window has too common a rhythm, so that is joined to each of its keywords.
+    A text with few windows or none may have a common rhythm, so that is joined to each of its keywords.
     """
-    hashes = np.zeros((len(offsets) - 1, RHYTHMS), np.uint64)
+    hashes = np.zeros((len(offsets) - 1, 2 * RHYTHMS), np.uint64)
     for row in range(len(hashes)):
         window, filled, previous = np.uint64(0), 0, np.uint32(0)
         for point in points[offsets[row] : offsets[row + 1]]:
@@ -116,9 +116,9 @@ def _rhythms(points: Array, offsets: Array, bits: Array, keywords: Array) -> Arr
                     value = _mixed(window << np.uint64(64 - WINDOW_BITS))
                     part = value % np.uint64(RHYTHMS)
                     hashes[row, part] = max(hashes[row, part], value)
-        if FEWEST_BITS <= filled < WINDOW_BITS + 8:
+        if FEWEST_BITS <= filled < WINDOW_BITS + 16:
             for place in range(RHYTHMS):
-                hashes[row, place] = _mixed(window) * keywords[row, place]
+                hashes[row, RHYTHMS + place] = _mixed(window) * keywords[row, place]
     return hashes
 
 

@@ -8,7 +8,7 @@ LONGEST_LABEL = 15
 _SIGN = re.compile(r"[_|｜丨–—-]")
 _SIGNS = re.compile(f"({_SIGN.pattern}+)")
 _OUTLET = re.compile(
-    r"(?:(?<!电)网|[日晚晨时商早周快]报|[新要]闻|在线|频道|[晨周]刊|客户端|门户|官网|网站|资讯|财经|\.(?:com|cn|net|org)"
+    r"(?:(?<![电联])网|[日晚晨时商早周快]报|[新要]闻|在线|频道|[晨周]刊|客户端|门户|官网|网站|资讯|财经|\.(?:com|cn|net|org)"
     r"|\b(?:News|Times|Post|Daily|Journal|Herald|Tribune|Online|Magazine|Blog))$"
 )
 _FACT = re.compile(
@@ -22,7 +22,8 @@ def headline(title: str, *, of_page: bool = False) -> str:
     """What follows a dash or a bar may be the one fact that tells two titles apart, so it goes only on evidence."""
     if not _SIGN.search(title):
         return title
-    parts, are_labels = _SIGNS.split(title.rstrip("_|")), title.count("|") > 1
+    title = title.rstrip("_|")
+    parts, are_labels = _SIGNS.split(title), title.count("|") > 1
     while len(parts) > 1:
         head, tail = "".join(parts[:-2]), parts[-1]
         sign, is_spaced = parts[-2], head[-1:].isspace()

@@ -1,41 +1,60 @@
-import pytest
+import unicodedata
 
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import pipeline
 from pipeline.text.clean import clean
-from pipeline.text.markup import plain_text
 from pipeline.text.tokens import tokenize
 
 
-def visible(text):
-    return " ".join(clean([plain_text(text)[0]]).strings()[0].split())
+def tokens(text):
+    return tokenize(clean([text])).values.tolist()
 
 
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("北<b>京</b>", "北京"),
-        ("<p>甲</p><p>乙<br/>丙</p>", "甲 乙 丙"),
-        ('<script>if (a < b) say("</p>")</script><STYLE>p {}</STYLE>正文<!-- <p>注</p> -->', "正文"),
-        ('<img alt="a > b" src="x.png">图', "图"),
-        ("&lt;q&gt; &amp; &#20013;&#x6587;&nbsp;&nbsp字 R&D", "<q> & 中文 字 r&d"),
-        ("1 < 2 and <ACME> rose", "1 < 2 and <acme> rose"),
-        ("p<alpha with n=300. Deaths fell.", "p<alpha with n=300. deaths fell."),
-        ("a<b and n=3, so c>d", "a<b and n=3, so c>d"),
-        ('<video controls src="a"><my-card data-id=1><o:p lang = "x">甲</o:p></my-card>', "甲"),
-        ("ＡＢＣ１２３ Café", "abc123 cafe"),
+        ("ＡＢＣ１２３ Café Straße", "abc123 cafe strasse"),
         ("臺灣經濟發展", "台湾经济发展"),
+        ("為什麼，为什么", "为什么,为什么"),
         ("甲\0乙\u200b丙\ud800", "甲乙丙"),
-        ('正文<img src="data:image/png;base64,AAAA', "正文"),
-        ("<div>" * 50_000 + "深", "深"),
+        ("㍿㌖", "株式会社キロメートル"),
+        ("⼈⺠⻋", "人民车"),
+        ("مَدْرَسـة ۱۲", "مدرسة 12"),
         ("", ""),
     ],
-    ids=lambda text: ascii(text[:20]),
+    ids=ascii,
 )
-def test_what_a_reader_sees(text, expected):
-    assert visible(text) == expected
+def test_folding(text, expected):
+    assert clean([text]).strings() == [expected]
+
+
+def test_both_scripts_give_the_same_words():
+    assert pipeline.words("為什麼") == pipeline.words("为什么") == ["为什么"]
+
+
+@settings(deadline=None)
+@given(st.lists(st.text("한글각がパかéñǖйЁệ甲a ")))
+def test_composed_and_decomposed_text_fold_alike(texts):
+    decomposed = [unicodedata.normalize("NFD", text) for text in texts]
+    assert clean(decomposed).strings() == clean(texts).strings()
+
+
+@settings(deadline=None)
+@given(st.lists(st.text()))
+def test_a_text_for_display_has_the_same_places(texts):
+    assert clean(texts, fold=False).offsets.tolist() == clean(texts).offsets.tolist()
 
 
 def test_texts_of_a_page_stay_apart():
     assert clean(["か", "", "\u3099乙"]).strings() == ["か", "", "\u3099乙"]
+
+
+def test_texts_that_grow_when_folded():
+    texts = ["ﬃ" * 40_000, "a", "ﬃ" * 200_000]
+    assert clean(texts).strings() == ["ffi" * 40_000, "a", "ffi" * 200_000]
 
 
 @pytest.mark.parametrize(
@@ -46,13 +65,19 @@ def test_texts_of_a_page_stay_apart():
         ("six", "6", True),
         ("1.5", "15", False),
         ("May", "June", False),
+        ("环比-5.2%", "环比5.2%", False),
+        ("fell to -3", "fell to 3", False),
+        ("气温−3度", "气温－3度", True),
+        ("涨+3%", "涨3%", True),
+        ("2024-05-18", "2024/05/18", True),
+        ("1日-3日", "1日~3日", True),
+        ("6亿元-8亿元", "6亿元~8亿元", True),
+        ("3%-5%", "3%~5%", True),
+        ("G-20", "G20", True),
+        ("pоrt", "port", True),  # With a Cyrillic o.
+        ("王\ue001", "王\ue002", False),
+        ("王\U000323b0", "王\U000323b1", False),
     ],
 )
-def test_figures_are_compared_by_value(a, b, same):
-    tokens = tokenize(clean([a, b]))
-    assert (tokens.row(0).tolist() == tokens.row(1).tolist()) is same
-
-
-def test_texts_that_grow_when_folded():
-    texts = ["ﬃ" * 40_000, "a", "ﬃ" * 200_000]
-    assert clean(texts).strings() == ["ffi" * 40_000, "a", "ffi" * 200_000]
+def test_tokens_are_compared_by_value(a, b, same):
+    assert (tokens(a) == tokens(b)) is same

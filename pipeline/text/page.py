@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -71,16 +72,24 @@ def read_html(markup: str) -> Page:
 def _article_in(page: str) -> str:
     for around in likely_articles(page):
         tags = ((page[start + 1 : start + 300].partition(">")[0], share) for start, _, share in around[:-1])
-        if not any(_is_furniture(" ".join([tag[:5], *_BOX_NAMES.findall(tag)]), share) for tag, share in tags):
+        if not any(share < _furniture_share(_names_in(tag)) for tag, share in tags):
             break
     start, end, _ = around[0]
     return page[start:end]
 
 
-def _is_furniture(names: str, share: float) -> bool:
-    name = _FURNITURE.search(names.lower())
-    is_discussion = name is not None and name[0] == "comment" and not re.search(r"\b(?:has|with|no|open|post)\b", names)
-    return name is not None and (share < FURNITURE_SHARE or (is_discussion and share < 1))
+@lru_cache(4096)  # A site's pages have the same few names.
+def _furniture_share(names: str) -> float:
+    """The share of the text below which a box with this tag, class and id is furniture."""
+    if not (name := _FURNITURE.search(names.lower())):
+        return 0
+    is_discussion = name[0] == "comment" and not re.search(r"\b(?:has|with|no|open|post)\b", names)
+    return 1 if is_discussion else FURNITURE_SHARE
+
+
+@lru_cache(4096)
+def _names_in(tag: str) -> str:
+    return " ".join([tag[:5], *_BOX_NAMES.findall(tag)])
 
 
 def _is_link(line: str) -> bool:
@@ -138,11 +147,10 @@ def _is_hidden(node: LexborNode) -> bool:
 
 def _drop_furniture(body: LexborNode) -> None:
     boxes = body.css("div,section,ul,ol,nav,aside,footer")
-    named = [
-        (node, names) for node in boxes if _is_furniture(names := f"{node.tag} {node.attrs.get('class')} {node.id}", 0)
-    ]
+    shares = (_furniture_share(f"{node.tag} {node.attrs.get('class') or ''} {node.id or ''}"[:300]) for node in boxes)
+    named = [(node, share) for node, share in zip(boxes, shares, strict=True) if share]
     size = max(_size(body), 1) if named else 1
-    for node in [node for node, names in named if _is_furniture(names, _size(node) / size)]:
+    for node in [node for node, share in named if _size(node) < share * size]:
         node.decompose(recursive=False)
 
 

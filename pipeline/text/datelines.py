@@ -5,7 +5,7 @@ import re
 from pipeline.text.titles import is_specific
 
 _NAME = r"[^\s\d，。,:：；;！？【】()（）据]"
-_OUTLET = rf"(?:{_NAME}{{1,12}}?(?:(?<![电官])网|[社报台]|新闻|财经|快讯)》?)"
+_OUTLET = rf"(?:{_NAME}{{1,12}}?(?:(?<![电官])网|[社报]|[电视总]台|新闻|财经|快讯)》?)"
 _DAY = r"(?:\d{1,2}月)?\d{1,2}日"
 _GAP = r"(?=[\s，,:：(（【|丨])"
 _BYLINE = r"[(（【\[][^\d()（）【】\[\]。]{2,40}[)）】\]]"
@@ -27,9 +27,9 @@ _DATELINE = re.compile(
 _BRACKETED = re.compile(r"\s*+【([^【】\n]{2,200})】\s*+")
 _NO_HEADLINE = re.compile(r"记者|来源|转载|(?:消息|讯|报道|专稿|客户端)$")
 _FORMER_TITLE = re.compile(r"\s*+[(（]?原标题[:：]([^\n。]{2,80}+)\n\s*+")
-_CREDITS = re.compile(
-    r"(?<=[。！？”])(?: *+[(（【][^\d()（）【】，。]{1,24}(?<![上中下一二三四五集篇期区县市])[)）】])++$"
-)
+# Neither the part of a series, nor the place or office that signs a notice: it may be all that tells two apart.
+_FACT_ENDINGS = "上中下一二三四五集篇期区县市镇村所局院校司行队"
+_CREDITS = re.compile(rf"(?<=[。！？”])(?: *+[(（【][^\d()（）【】，。]{{1,24}}(?<![{_FACT_ENDINGS}])[)）】])++$")
 _CREDIT_REACH = 60
 
 

@@ -48,6 +48,8 @@ def test_what_the_publisher_adds_is_left_out(body):
         f"{TITLE}，两岸居民受益。",
         f"【临江】{REPORT}",
         f"{REPORT}（下）",
+        "明天停电一天。（临江供电所）",
+        "临江气象台5月18日消息，明天有暴雨。",
         f"【{TITLE}】",
     ],
 )

@@ -1,85 +1,145 @@
-"""Fits the verdict's weights, and estimates how well they carry over by leaving out each collection in turn.
+"""Fits the verdict's weights, scores them with each collection left out, and prices each rule by switching it off.
 
-python -m benchmarks.fit CORPUS PAIRS [CORPUS PAIRS]... [--write]
+    python -m benchmarks.fit FOLDER [--write]
+
+FOLDER holds the corpora and their pairs. The terms are those in `weights.json`: to try another, add it there.
+The pairs in `benchmarks/labels/*-held-out.tsv` are never read here.
 """
 
 import argparse
 import json
+from collections.abc import Callable, Iterator
+from itertools import combinations
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.labelled import Pair, describe, read_corpus, read_pairs, scores
-from pipeline.judge.verdict import DIFFERENT, WEIGHTS_FILE, Pairs, features, judge, vetoes
+from benchmarks.labelled import LABELS, Pair, article_of, describe, read_corpus, read_pairs
+from pipeline.judge.kinds import kinds_of_link
+from pipeline.judge.overlap import same_text
+from pipeline.judge.pairs import Pairs
+from pipeline.judge.verdict import RULES, WEIGHTS_FILE, fitted_weights, judge, terms
 from pipeline.kernels.arrays import Array
-from pipeline.model import Article
-from pipeline.settings import Settings
+from pipeline.model import Article, Kind
+from pipeline.settings import Recipe
+from pipeline.text.extract import extract
 from pipeline.text.texts import Texts
 
-# Tables often lack titles or dates, so every pair is also learnt without them, at a lower weight.
-VIEWS = {
-    "as crawled": (1.0, lambda article: article),
-    "no dates": (0.12, lambda article: article._replace(published_at=None)),
-    "no titles": (0.12, lambda article: article._replace(title="")),
-    "neither": (0.12, lambda article: Article(article.content)),
+SETS = {
+    "news": ("news-pairs.tsv", "merged-pairs.tsv", LABELS / "news-borderline.tsv", LABELS / "news-fitting.tsv"),
+    "flashes": ("flashes-pairs.tsv", LABELS / "flashes-fitting.tsv"),
+    "edits": ("edits-pairs.tsv",),
+    "spun": ("spun-pairs.tsv",),
+    "pages": ("pages-pairs.tsv",),
 }
+CASES, CASE_LABELS = "reported.jsonl", {"group": "duplicate", "linked": "excerpt", "apart": "different"}
+# Tables often lack titles, dates or addresses, so every pair is also learnt without them, at a lower weight.
+VIEWS: dict[str, tuple[float, Callable[[Article], Article]]] = {
+    "as crawled": (1.0, lambda article: article),
+    "no sites": (0.3, lambda article: article._replace(url="", site="")),
+    "no dates": (0.1, lambda article: article._replace(published_at=None)),
+    "no titles": (0.1, lambda article: article._replace(title="")),
+    "text alone": (0.1, lambda article: Article(article.content)),
+}
+CREDITS = ("baseline", "spun")  # Any other term can only count against a pair.
+COST_OF_HIDING = 2.5  # Against that of any other error.
+RIDGE = 0.15
 
 
-def fit(table: Array, wanted: Array, importance: Array) -> Array:
-    """Logistic regression by Newton's method, with a ridge on the standardised weights."""
-    ridge = table.var(0)
-    weights = np.zeros(table.shape[1])
-    for _ in range(25):
-        chance = 0.5 + 0.5 * np.tanh(table @ weights / 2)
-        curvature = (table.T * importance * chance * (1 - chance)) @ table + np.diag(ridge)
-        weights += np.linalg.solve(curvature, table.T @ (importance * (wanted - chance)) - ridge * weights)
+class Example(NamedTuple):
+    pair: Pair
+    articles: tuple[Article, Article]
+    file: str
+    collection: str
+
+
+def read_examples(folder: Path) -> Iterator[Example]:
+    for name, files in SETS.items():
+        articles, collections = read_corpus(folder / f"{name}.jsonl.xz")
+        for path in (folder / file for file in files):
+            for pair in read_pairs(path):
+                both = extract(articles[pair.a]), extract(articles[pair.b])
+                # The flashes have one source, so they are left out a week at a time.
+                week = f"{both[0].published_at:%V}" if name == "flashes" else ""
+                yield Example(pair, both, path.name, f"{name} {collections[pair.a] if name == 'news' else week}")
+    for case in map(json.loads, (folder / CASES).read_text("utf-8").splitlines()):
+        for both in combinations([extract(article_of(row)) for row in case["articles"][:3]], 2):
+            yield Example(Pair(0, 0, CASE_LABELS[case["want"]]), both, CASES, CASES)
+
+
+def pairs_of(examples: list[Example], view: Callable[[Article], Article]) -> Pairs:
+    texts = Texts.prepare([view(article) for example in examples for article in example.articles])
+    firsts = 2 * np.arange(len(examples))
+    pairs = Pairs.of(texts, firsts, firsts + 1, Recipe())
+    terms(pairs, ())  # Gathers the evidence once for all that follows.
+    return pairs
+
+
+def regress(table: Array, wanted: Array, importance: Array, is_doubt: Array) -> Array:
+    """Logistic regression by Newton's method, with a ridge. A doubt that would count in a pair's favour is dropped."""
+    kept = np.ones(table.shape[1], bool)
+    while True:
+        some, weights = table[:, kept], np.zeros(len(kept))
+        for _ in range(12):
+            chance = 0.5 + 0.5 * np.tanh(some @ weights[kept] / 2)
+            curvature = (some.T * importance * chance * (1 - chance)) @ some + RIDGE * np.eye(kept.sum())
+            slope = some.T @ (importance * (wanted - chance)) - RIDGE * weights[kept]
+            weights[kept] += np.linalg.solve(curvature, slope)
+        if not (weights[is_doubt] > 0).any():
+            return weights
+        kept &= ~(is_doubt & (weights > 0))
+
+
+def fitter(examples: list[Example], views: dict[str, Pairs]) -> Callable[[Array], dict[str, float]]:
+    """Returns what fits the weights on a selection of the examples."""
+    names, wanted = list(fitted_weights()), np.array([example.pair.wanted for example in examples])
+    table = np.vstack([np.column_stack(list(terms(pairs, names).values())) for pairs in views.values()])
+    importance = []
+    for view, pairs in views.items():
+        reaches_model = ~same_text(pairs) & ~np.any([rule(pairs) for rule in RULES], axis=0)
+        would_hide = ~wanted & (kinds_of_link(pairs) > Kind.EXCERPT.number)
+        importance.append(VIEWS[view][0] * reaches_model * np.where(would_hide, COST_OF_HIDING, 1))
+
+    def fit(selected: Array) -> dict[str, float]:
+        each = (np.array(importance) * selected).ravel()
+        used = each > 0
+        weights = regress(table[used], np.tile(wanted, len(views))[used], each[used], ~np.isin(names, CREDITS))
+        return dict(zip(names, weights.round(2).tolist(), strict=True))
+
+    return fit
+
+
+def summary(examples: list[Example], kinds: Array, some: Array) -> str:
+    labelled = [examples[at].pair for at in np.flatnonzero(some)]
+    return describe(labelled, kinds[some] > Kind.DIFFERENT.number, kinds[some] > Kind.EXCERPT.number)
+
+
+def report(examples: list[Example]) -> dict[str, float]:
+    views = {name: pairs_of(examples, view) for name, (_, view) in VIEWS.items()}
+    files, collections = np.array([(example.file, example.collection) for example in examples]).T
+    fit, crawled, every = fitter(examples, views), views["as crawled"], np.ones(len(examples), bool)
+    weights = fit(every)
+    fitted = judge(crawled, weights)["kind"]
+    left_out = sum(judge(crawled, fit(collections != one))["kind"] * (collections == one) for one in set(collections))
+    print("Fitted on all | with the pair's own collection left out")
+    for file in dict.fromkeys(files):
+        print(f"{file:20}", *(summary(examples, kinds, files == file) for kinds in (fitted, left_out)), sep=" | ")
+    print(f"{'all':20}", *(summary(examples, kinds, every) for kinds in (fitted, left_out)), sep=" | ")
+    for name, pairs in views.items():
+        print(f"{name:28}", summary(examples, judge(pairs, weights)["kind"], every))
+    for rule in RULES:
+        kinds = judge(crawled, weights, [[other for other in RULES if other is not rule]])["kind"]
+        print(f"without {rule.__name__:20}", summary(examples, kinds, every))
     return weights
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("files", nargs="+", type=Path, metavar="CORPUS PAIRS")
+    parser.add_argument("folder", type=Path)
     parser.add_argument("--write", action="store_true", help="replace the product's weights")
     arguments = parser.parse_args()
-
-    corpora = {path: read_corpus(path) for path in set(arguments.files[::2])}
-    labelled: list[Pair] = []
-    articles, origins = [], []
-    for corpus, path in zip(arguments.files[::2], arguments.files[1::2], strict=True):
-        for pair in read_pairs(path):
-            labelled.append(pair)
-            articles += [corpora[corpus][pair.a], corpora[corpus][pair.b]]
-            origins.append(path.name)
-    firsts, cases = np.arange(0, len(articles), 2), np.array([pair.case for pair in labelled])
-    views = {
-        name: Pairs(Texts.prepare(list(map(strip, articles))), firsts, firsts + 1) for name, (_, strip) in VIEWS.items()
-    }
-
-    names = list(features(views["neither"]))
-    table = np.vstack([np.column_stack(list(features(pairs).values())) for pairs in views.values()])
-    wanted = np.tile([pair.wanted for pair in labelled], len(views))
-    # Equal texts, and pairs that a rule keeps apart, never reach the model.
-    importance = np.concatenate(
-        [
-            VIEWS[name][0] * ~pairs.same_letters * ~np.any(list(vetoes(pairs).values()), 0)
-            for name, pairs in views.items()
-        ]
-    )
-
-    def fitted(without: str = "") -> dict[str, float]:
-        weights = fit(table, wanted, importance * np.tile(cases != without, len(views)))
-        return dict(zip(names, weights.round(3).tolist(), strict=True))
-
-    def links(pairs: Pairs, weights: dict[str, float]) -> Array:
-        return judge(pairs, Settings().threshold, weights).kinds != DIFFERENT
-
-    weights, held_out = fitted(), {case: fitted(case) for case in set(cases)}
-    for view, pairs in views.items():
-        unseen = np.any([links(pairs, others) & (cases == case) for case, others in held_out.items()], axis=0)
-        for origin in dict.fromkeys(origins):
-            some = np.flatnonzero(np.array(origins) == origin)
-            for how, found in (("fitted", links(pairs, weights)), ("left out", unseen)):
-                print(f"{view:11} {origin:20} {how:9}", describe(scores([labelled[at] for at in some], found[some])))
+    weights = report(list(read_examples(arguments.folder)))
     if arguments.write:
         WEIGHTS_FILE.write_text(json.dumps(weights, indent=2) + "\n")
 

@@ -41,6 +41,7 @@ class Kind(StrEnum):
 
     DIFFERENT = "different"
     EXCERPT = "excerpt"
+    TRUNCATED = "truncated"
     NEAR = "near"
     EXACT = "exact"
 

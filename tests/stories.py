@@ -79,3 +79,49 @@ def dividend(company, cents):
         f"to shareholders of record. {company} added that it expects trading in the second half to remain in line "
         "with the guidance it gave at the annual meeting."
     )
+
+
+SEAWALL_TITLE = "石岬镇开始修建新码头，预计后年完成"
+SEAWALL = [
+    "石岬镇昨天开始修建新码头，计划用两年时间解决渔船停靠困难的问题。镇政府表示，原有码头已经使用了三十多年，无法满足需要。",
+    "新码头将增加十六个泊位，同时建设冷库和交易市场，帮助渔民提高收入。有关部门要求施工单位保护附近的滩涂，减少对候鸟的影响。",
+    "很多渔民认为这项工程非常重要，希望能够尽快投入使用。目前，第一批材料已经运到现场，工人正在清理旧的设施。",
+]
+SYNONYMS = (
+    "开始:着手 修建:兴建 预计:估计 完成:竣工 昨天:昨日 计划:打算 解决:处理 困难:不便 问题:难题 表示:透露 已经:早已 "
+    "无法:难以 需要:需求 增加:增添 同时:并且 帮助:协助 提高:提升 收入:收益 有关:相关 要求:责成 保护:爱护 附近:周边 "
+    "影响:干扰 很多:不少 认为:觉得 非常:十分 重要:要紧 希望:盼望 能够:可以 目前:眼下 清理:清除 居民:住户 施工:动工 "
+    "介绍:先容 调整:调剂 保留:留存 规划:筹划 开放:敞开 免费:无偿 使用:利用 提醒:提示 暂停:中止 下降:降低"
+)
+# Stories of a sentence, under their titles.
+BRIEFS = {
+    "城西菜场添了公平秤": "城西菜场门口新摆了两台公平秤，顾客发现分量不足，可以当场找管理员补齐差价。",
+    "小学操场周末对外开放": "从本月起，实验小学的操场在周末向街坊开放，进门只需登记，宠物不得入内。",
+    "环卫工捡到钱包归还失主": "一位环卫工清晨在花坛边捡到钱包，在寒风里等了半晌，终于把它交还给赶来的失主。",
+    "古樟树装上了避雷针": "村口那棵古樟曾两度遭到雷击，林业员昨日给它装上避雷针，还修补了树干上的空洞。",
+    "末班公交推迟半小时": "为方便下夜班的工人回家，开往纺织厂的末班公交推迟半小时发车，票价保持不变。",
+    "社区食堂推出半份菜": "梧桐社区食堂推出半份菜，独居老人花一半的钱就能多尝几样，剩饭也明显少了。",
+    "消防员救下屋顶小猫": "一只小猫困在仓库屋顶叫了整夜，消防员架起梯子把它抱下来，随后被店主收养。",
+    "邮局代寄毕业生行李": "邮局把柜台搬进了校园，毕业生在宿舍楼下就能打包行李，纸箱和胶带都不收钱。",
+}
+
+
+def warning(place, weather):
+    return (
+        f"{place}气象台今天上午发布{weather}橙色预警信号，预计未来六小时内，全市大部分地区将受到明显影响，"
+        "请有关单位做好防范准备，市民尽量减少外出，驾驶人员注意路况变化。"
+    )
+
+
+def outage(estate, day):
+    return (
+        f"因线路检修，供电所定于6月{day}日上午对{estate}小区停电，预计当天傍晚恢复。请各位住户提前做好准备，"
+        "关闭家中电器，不要乘坐电梯。如遇雨天，检修顺延，由此带来的不便敬请谅解。"
+    )
+
+
+def prime_rate(bank, moves, rate):
+    return (
+        f"{bank} said it {moves} its prime lending rate to {rate} pct, effective immediately. The bank said the "
+        "change reflects the cost of funds in the money market, and that rates on existing fixed loans are unaffected."
+    )

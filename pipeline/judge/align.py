@@ -4,6 +4,8 @@ Every figure counts as the same token here, so two bulletins in the same words l
 figures that they disagree on end up facing each other.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from pipeline.kernels.arrays import Array, Ragged, offsets_of
@@ -17,6 +19,22 @@ TRIES = 8  # Places tried for each seed, which keeps repetitive texts linear.
 UNMATCHED = -1
 
 
+@dataclass(frozen=True)
+class Runs:
+    """The unbroken matches. Pair `i` has `rows[spans[i, 0]:spans[i, 1]]`: a start in each text, and a length."""
+
+    rows: Array
+    spans: Array
+
+    def __getitem__(self, some: Array) -> "Runs":
+        return Runs(self.rows, self.spans[some])
+
+
+def find_runs(tokens: Ragged, firsts: Array, seconds: Array) -> Runs:
+    order = np.argsort(seconds, kind="stable")  # A second text is then indexed once for all its pairs.
+    return Runs(*_runs(*align(tokens, firsts[order], seconds[order]), order))
+
+
 def align(tokens: Ragged, firsts: Array, seconds: Array) -> Ragged:
     """For each pair of rows, and each token of the first, the position of its partner in the second."""
     offsets = offsets_of(tokens.lengths[firsts])
@@ -24,15 +42,33 @@ def align(tokens: Ragged, firsts: Array, seconds: Array) -> Ragged:
 
 
 @kernel
+def _runs(partners: Array, offsets: Array, order: Array) -> tuple[Array, Array]:
+    """Ragged partners and the number of each one's pair in, the fields of `Runs` out."""
+    rows, spans, count = np.empty((len(partners), 3), np.int32), np.empty((len(order), 2), np.int64), 0
+    for place, pair in enumerate(order):
+        at, end, spans[pair, 0] = offsets[place], offsets[place + 1], count
+        while at < end:
+            start = at
+            at += 1
+            if partners[np.uint64(start)] >= 0:
+                while at < end and partners[np.uint64(at)] == partners[np.uint64(at - 1)] + 1:
+                    at += 1
+                rows[count, 0], rows[count, 1], rows[count, 2] = start - offsets[place], partners[start], at - start
+                count += 1
+        spans[pair, 1] = count
+    return rows[:count].copy(), spans
+
+
+@kernel
 def _align(tokens: Array, offsets: Array, firsts: Array, seconds: Array, partner_offsets: Array) -> Array:
     """Ragged tokens and pairs of rows in, the values of the ragged partners out."""
     partners = np.full(partner_offsets[-1], UNMATCHED, np.int32)
-    blind = np.minimum(tokens, np.uint32(FIGURE))
     heads = chain = np.empty(0, np.int32)
+    b = tokens[:0]
     for pair in range(len(firsts)):
-        a = blind[offsets[firsts[pair]] : offsets[firsts[pair] + 1]]
-        b = blind[offsets[seconds[pair]] : offsets[seconds[pair] + 1]]
+        a = np.minimum(tokens[offsets[firsts[pair]] : offsets[firsts[pair] + 1]], np.uint32(FIGURE))
         if pair == 0 or seconds[pair] != seconds[pair - 1]:
+            b = np.minimum(tokens[offsets[seconds[pair]] : offsets[seconds[pair] + 1]], np.uint32(FIGURE))
             heads, chain = _index_seeds(b)
         _match(a, b, heads, chain, partners[partner_offsets[pair] : partner_offsets[pair + 1]])
     return partners

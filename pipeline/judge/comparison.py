@@ -5,10 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from pipeline.judge import figures, overlap, timing, titles, words
+from pipeline.judge.kinds import LINKS
 from pipeline.judge.measures import MEASURES, measure_pairs
+from pipeline.judge.pairs import Pairs
 from pipeline.judge.passages import Passage, passages
-from pipeline.judge.reasons import reasons
-from pipeline.judge.verdict import Pairs, judge
+from pipeline.judge.reasons import Reason
+from pipeline.judge.verdict import judge, main_cause
 from pipeline.model import KINDS, MOST_BYTES, MOST_TOKENS, Article, DedupError, Kind
 from pipeline.settings import Recipe, Settings, checked
 from pipeline.text.dates import parse_date
@@ -20,10 +23,10 @@ from pipeline.text.wording import Wording
 
 @dataclass(frozen=True)
 class Comparison:
-    kind: str  # exact, near, excerpt or different.
+    kind: str  # exact, near, truncated, excerpt or different.
     score: float
-    reasons: list[str]
-    excerpt: str | None  # Which of the two, "a" or "b", is an excerpt of the other.
+    reasons: list[str]  # `why`, in English.
+    excerpt: str | None  # Which of the two, "a" or "b", is the part, if the kind is truncated or excerpt.
     coverage: float
     hamming: int
     euclidean: float
@@ -35,6 +38,7 @@ class Comparison:
     lcs: float
     edit: float
     levenshtein: float
+    why: list[Reason] = field(repr=False)  # A sentence on what the two are to each other, then the facts behind it.
     keywords: list[dict[str, float]] = field(repr=False)  # Of a, then of b.
     passages: list[list[Passage]] = field(repr=False)
 
@@ -51,21 +55,31 @@ def compare(a: str | Article, b: str | Article, **settings: Any) -> Comparison:
 def compare_with(recipe: Recipe, a: str | Article, b: str | Article) -> Comparison:
     articles = [accept(a), accept(b)]
     texts, first, second = Texts.prepare(articles), np.array([0]), np.array([1])
-    pairs = Pairs(texts, first, second)
-    number, score, coverage, second_is_part = judge(pairs, recipe.threshold).item()
-    kind, shorter = KINDS[number], int(pairs.facts.shorter[0])
+    pair = Pairs.of(texts, first, second, recipe)
+    coverage, shorter = overlap.overlap(pair).coverage.item(), pair.shorter.item()
+    number, score, _, has_part = judge(pair).item()
+    kind = KINDS[number]
+    why = _why(pair, kind)
     wording = Wording(texts.cleaned, load_lexicon(recipe.user_dictionary, recipe.stop_words))
     measures = measure_pairs(articles, first, second, recipe)
     return Comparison(
         kind=kind.value,
         score=score,
-        reasons=reasons(pairs),
-        excerpt="ab"[second_is_part] if kind is Kind.EXCERPT else None,
+        reasons=[reason.say() for reason in why],
+        why=why,
+        excerpt="ab"[shorter] if has_part else None,
         coverage=coverage,
         keywords=[wording.keywords(row, recipe.keywords) for row in (0, 1)],
         passages=passages([article.content for article in articles], texts, shorter),
         **{name: values.item() for name, values in measures.items()},
     )
+
+
+def _why(pair: Pairs, kind: Kind) -> list[Reason]:
+    if overlap.no_text(pair)[0]:
+        return [main_cause(pair)]
+    remarks = [reason for topic in (overlap, figures, words, titles, timing) for reason in topic.remarks(pair)]
+    return [main_cause(pair) if kind is Kind.DIFFERENT else LINKS[kind](), *remarks]
 
 
 def accept(given: str | Article) -> Article:

@@ -1,39 +1,43 @@
-"""The evidence on one pair, in words that a person can check against the two texts."""
+"""A reason is a code with values. Its wording stands beside the evidence that it tells of, and is looked up here."""
 
-from pipeline.judge.verdict import Pairs, vetoes
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from pipeline.judge.pairs import Pairs
+
+Evidence = Callable[[Pairs], Any]  # An array, with a value for each pair.
+
+_WORDINGS: dict[str, dict[str, str]] = {}
 
 
-def reasons(pairs: Pairs) -> list[str]:
-    """For the first of the pairs: any rule that kept it apart, then the facts that bear on it."""
-    facts = pairs.facts[0]
-    if not facts.size_shorter:
-        return ["one of the two has no text to compare"]
-    said = [reason for reason, applies in vetoes(pairs).items() if applies[0]]
-    if pairs.same_letters[0]:
-        said.append("the texts are equal once markup, case, width, script, spacing and punctuation are set aside")
-    else:
-        said.append(
-            f"{pairs.coverage[0]:.0%} of the shorter text lines up with the longer, "
-            f"and {pairs.coverage_of_longer[0]:.0%} of the longer with the shorter"
-        )
-    if not facts.shared_tokens:
-        return said
-    conflicts, agreeing, titled = int(pairs.conflicts[0]), int(facts.figures_agreeing), pairs.titled[0]
-    same_title = titled and pairs.title_likeness[0] == 1
-    observations = {
-        "the shared text is very short": facts.shared_shorter < 40,
-        "most of the shared text is a footer, notice or other site furniture": pairs.furniture[0] > 0.5,
-        "each opens with a lead of its own": pairs.own_lead[0] > 25,
-        f"{conflicts} figures differ at matching places, against {agreeing} the same": conflicts > 1,
-        "1 figure differs at a matching place": conflicts == 1,
-        f"all {agreeing} figures at matching places agree": not conflicts and agreeing > 1,
-        "where the texts differ, each has a name from its own title": facts.names_differing > 0,
-        "an opening word is replaced by another, here and later": facts.subject_swapped > 0,
-        "the titles are the same": same_title,
-        f"the titles differ, and {pairs.titles_met.max(0)[0]:.0%} of one's wording is in the other article": titled
-        and not same_title,
-        "they were published within a day of each other": facts.days_apart < 1,
-        "they were published a day apart": 1 <= facts.days_apart < 2,
-        f"they were published {facts.days_apart:,.0f} days apart": facts.days_apart >= 2,
-    }
-    return said + [observation for observation, holds in observations.items() if holds]
+class Reason(NamedTuple):
+    code: str
+    values: dict[str, float]
+
+    def say(self, language: str = "en") -> str:
+        """In `en` or `zh`."""
+        return _WORDINGS[self.code][language].format(**self.values)
+
+
+def wording(code: str, en: str, zh: str) -> Callable[..., Reason]:
+    """Returns what makes this reason from its values."""
+    _WORDINGS[code] = {"en": en, "zh": zh}
+    return lambda **values: Reason(code, {name: float(value) for name, value in values.items()})
+
+
+def rule(en: str, zh: str) -> Callable[[Evidence], Evidence]:
+    """Marks what finds pairs that are different whatever the model says. Its name is its code."""
+    return _worded(f"These are different reports: {en}.", f"两篇不是同一报道：{zh}。")
+
+
+def doubts(en: str, zh: str) -> Callable[[Evidence], Evidence]:
+    """Marks what gives the model some named doubts, each 0 for a plain copy. It is worded as the main cause."""
+    return _worded(f"These are probably different reports: {en}.", f"两篇很可能不是同一报道：{zh}。")
+
+
+def _worded(en: str, zh: str) -> Callable[[Evidence], Evidence]:
+    def register(evidence: Evidence) -> Evidence:
+        wording(evidence.__name__, en, zh)
+        return evidence
+
+    return register

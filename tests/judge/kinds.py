@@ -1,6 +1,7 @@
 """Pairs of each kind that the verdict must get right: a name, two articles, and the kind of link, if any."""
 
 import random
+import re
 from datetime import datetime, timedelta
 
 from opencc import OpenCC
@@ -18,6 +19,11 @@ def article(content, title="", days=0.0):
 def with_typos(text, share, seed=0):
     chance = random.Random(seed)
     return "".join(chance.choice("的了在是有和不这") if c.isalpha() and chance.random() < share else c for c in text)
+
+
+def spun(text):
+    synonyms = dict(pair.split(":") for pair in s.SYNONYMS.split())
+    return re.sub("|".join(synonyms), lambda word: synonyms[word[0]], text)
 
 
 bridge, ferry = article(s.BRIDGE, s.BRIDGE_TITLE), article(s.FERRY, s.FERRY_TITLE)
@@ -66,7 +72,7 @@ LINKED = [
     ),
     ("months later", bridge, article([*s.BRIDGE, "（来源：清溪晚报）"], s.BRIDGE_TITLE, 200), "near"),
     ("months later, retitled", bridge, article([s.HEADER, *s.BRIDGE], "告别渡船，两岸居民过河只要8分钟", 200), "near"),
-    ("opening", article(s.BRIDGE[:2], s.BRIDGE_TITLE, 0.1), bridge, "excerpt"),
+    ("opening", article(s.BRIDGE[:2], s.BRIDGE_TITLE, 0.1), bridge, "truncated"),
     ("middle", article(s.BRIDGE[2:4], "大桥施工为江豚让路", 0.1), bridge, "excerpt"),
     ("digest item", library, digest, "excerpt"),
     (
@@ -76,7 +82,7 @@ LINKED = [
         "near",
     ),
     ("english correction", ferry, article(ferry.content.replace("300", "350"), s.FERRY_TITLE, 0.1), "near"),
-    ("english excerpt", article(s.FERRY[:2], s.FERRY_TITLE), ferry, "excerpt"),
+    ("english excerpt", article(s.FERRY[:2], s.FERRY_TITLE), ferry, "truncated"),
     (
         "russian",
         article(s.RUSSIAN, "Оранжерея в парке"),

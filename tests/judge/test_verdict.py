@@ -17,9 +17,11 @@ def named(cases):
 @pytest.mark.parametrize(("a", "b", "kind"), named(kinds.LINKED))
 def test_linked(a, b, kind, view):
     forward, backward = (pipeline.compare(*map(VIEWS[view], pair)) for pair in ((a, b), (b, a)))
+    if view == "bare" and kind == "truncated":  # Without a headline, an opening may be one item of a digest.
+        kind = "excerpt"
     assert forward.kind == backward.kind == kind, forward
     assert forward.score == backward.score
-    assert (forward.excerpt, backward.excerpt) == (("a", "b") if kind == "excerpt" else (None, None))
+    assert (forward.excerpt, backward.excerpt) == (("a", "b") if kind in ("excerpt", "truncated") else (None, None))
 
 
 @pytest.mark.parametrize("view", VIEWS)
@@ -47,10 +49,12 @@ def test_a_pass_agrees_with_compare(crawl, case):
 
 def test_reasons_can_be_checked_by_eye():
     bulletins = pipeline.compare(stories.bulletin(4, 820, 31, 12), stories.bulletin(5, 790, 27, 15))
-    assert "4 figures differ at matching places, against 1 the same" in bulletins.reasons
+    assert "figures at matching places: 4 different, 1 the same" in bulletins.reasons
     footers = pipeline.compare(stories.LIBRARY[0] + stories.PLAIN_FOOTER, stories.ORCHARD[0] + stories.PLAIN_FOOTER)
-    assert "only the footer is shared" in footers.reasons
-    assert pipeline.compare("", "<p></p>").reasons == ["one of the two has no text to compare"]
+    assert footers.why[0].code == "only_the_frame"
+    assert pipeline.compare("", "<p></p>").reasons == [
+        "These are different reports: one of them has no text to compare."
+    ]
 
 
 def test_the_threshold_moves_the_balance():

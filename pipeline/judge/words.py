@@ -1,0 +1,106 @@
+"""What the differing words mean.
+
+One rare word in a title and its body outweighs many shared ones. A synonym does not: those are common words, and
+whoever spins a text swaps them all through it and changes nothing else.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from numpy import log1p, minimum
+
+from pipeline.judge import titles
+from pipeline.judge.figures import facing
+from pipeline.judge.overlap import overlap, same_wording
+from pipeline.judge.own_words import own_words
+from pipeline.judge.pairs import SHORT, Pairs, remembered, share
+from pipeline.judge.reasons import Reason, doubts, rule, wording
+from pipeline.judge.swaps import RARE, swaps
+from pipeline.judge.timing import passed_on, sent_again
+from pipeline.kernels.arrays import Array
+
+SPECIFIC = 4 * RARE  # The IDF of a title's words from which it names things. Bait, such as "At last!", has less.
+
+SPUN = wording(
+    "synonyms",
+    "common words are swapped in {places:.0f} places, as in a spun copy",
+    "有 {places:.0f} 处常用词被替换，像是伪原创",
+)
+NAMES = wording(
+    "names", "places where a name or rare word is replaced: {places:.0f}", "有 {places:.0f} 处名称或少见词不同"
+)
+
+
+@remembered
+def spun(pairs: Pairs) -> Any:
+    facts = swaps(pairs)
+    places = facts.plain + facts.names
+    nothing_else = (facing(pairs).differing <= 0.1 * places) & (facts.uneven <= 0.3 * places)
+    mostly_common = (facts.plain >= 4) & (facts.plain > minimum(facts.names, 6))
+    return mostly_common & nothing_else & (pairs.size > 0.8 * pairs.size_of_longer)
+
+
+@rule("one says the opposite of the other, or tells of another stage", "两篇说法相反，或说的是事情的不同阶段")
+def opposite(pairs: Pairs) -> Any:
+    facts = swaps(pairs)
+    is_all = (pairs.size < SHORT) & (overlap(pairs).coverage > 0.85) & (facts.plain + facts.names + facts.uneven < 3)
+    return (facts.opposites > 0) & (is_all | ((facts.opposite_titles > 0) & ~spun(pairs)))
+
+
+@rule("the same wording is about someone or something else", "措辞相同，但说的是另一个对象")
+def another_subject(pairs: Pairs) -> Any:
+    return (swaps(pairs).subjects > 0) & same_wording(pairs) & ~spun(pairs)
+
+
+@rule("one form of words is filled in with other names", "套用同一模板，但填入的名称不同")
+def other_names(pairs: Pairs) -> Any:
+    facts = swaps(pairs)
+    slots = facts.names + facts.openings
+    is_form = same_wording(pairs) & (facts.uneven == 0) & (facts.plain <= slots)
+    return is_form & ((facts.repeated > 0) | ((slots > 0) & (pairs.size < SHORT) & ~passed_on(pairs)))
+
+
+@rule("the titles differ, and the shared text is about neither", "标题不同，而相同的文字与两个标题都无关")
+def unrelated_titles(pairs: Pairs) -> Any:
+    sides = own_words(pairs).sides
+    are_stray = (share(sides.title_own, sides.title) > 0.7).all(1)
+    are_telling = sides.title_own.min(1) > SPECIFIC * pairs.size / (pairs.size + SHORT)
+    return titles.titled(pairs) & (titles.likeness(pairs) < 0.5) & are_stray & are_telling & ~spun(pairs)
+
+
+@rule("one title is about something that the shared text never mentions", "其中一篇的标题与正文无关，正文可能抓错了")
+def wrong_body(pairs: Pairs) -> Any:
+    sides = own_words(pairs).sides
+    is_stray = ((share(sides.title_own, sides.title) > 0.85) & (sides.title_own > SPECIFIC)).any(1)
+    # A site seldom gives its own long article a wholly new title.
+    is_mixed_up = sent_again(pairs) & (pairs.size > 2 * SHORT) & (titles.met(pairs).min(0) < 0.3)
+    is_whole = (overlap(pairs).coverage_of_longer > 0.95) & ~spun(pairs)
+    return titles.titled(pairs) & (titles.likeness(pairs) < 0.1) & is_whole & (is_stray | is_mixed_up)
+
+
+@doubts("they differ in names or other telling words", "名称等关键用词不同")
+def telling_words(pairs: Pairs) -> dict[str, Array]:
+    sides, facts = own_words(pairs).sides, swaps(pairs)
+    signals = {
+        "TF-IDF that the longer lacks": share(sides.own[:, 0], sides.weight[:, 0]),
+        "TF-IDF that each lacks": share(sides.own.min(1), sides.weight[:, 0]),
+        "rare words of its own in each": log1p(2 * sides.rare.min(1) / RARE),
+        "own subject in each": log1p(sides.subject.min(1) / RARE),
+        "own subject in the shorter": log1p(sides.subject[:, 0] / RARE),
+        "own subject in the longer": log1p(sides.subject[:, 1] / RARE) * overlap(pairs).coverage_of_longer,
+        "each opens with its own title's words": titles.titled(pairs) * log1p(sides.headed.min(1) / RARE),
+        "own words in each title": titles.titled(pairs) * log1p(sides.title_own.min(1) / RARE),
+        "names replaced": log1p(facts.names),
+        "names replaced again": log1p(facts.repeated),
+        "subjects replaced": facts.subjects > 0,
+        "opposites": facts.opposites + facts.opposite_titles > 0,
+    }
+    return {name: values * ~spun(pairs) for name, values in signals.items()} | {"spun": spun(pairs)}
+
+
+def remarks(pair: Pairs) -> Iterator[Reason]:
+    facts = swaps(pair)[0]
+    if spun(pair)[0]:
+        yield SPUN(places=facts.plain)
+    elif facts.names:
+        yield NAMES(places=facts.names)

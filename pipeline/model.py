@@ -25,6 +25,15 @@ class Article(NamedTuple):
         return " ".join(self.title.split()) or " ".join(re.sub("<[^>]*>?", " ", self.content[:2000]).split())[:40]
 
 
+class ArticleKey(NamedTuple):
+    source: str  # A table's name, with its schema only if that is not the database's own.
+    id: Any
+
+    @property
+    def id_text(self) -> str:
+        return self.id.hex() if isinstance(self.id, bytes) else str(self.id)
+
+
 class Status(StrEnum):
     """Whether a row was compared with the others and, if not, why."""
 
@@ -59,22 +68,22 @@ class Kind(StrEnum):
 KINDS = tuple(Kind)
 
 
-class Stored(NamedTuple):
-    """What is kept of a source row."""
-
-    id: Any
-    sort_key: Any  # It orders the ids as their collation does.
-    status: str
-    simhash: int | None
-    published: int | None  # In microseconds.
-    checksum: int
-    sketch: bytes
+class Link(NamedTuple):
+    copy: ArticleKey  # Or the excerpt.
+    target: ArticleKey
+    kind: Kind
+    score: float
+    coverage: float
+    marked: bool
 
 
 class Ruling(NamedTuple):
-    first: Any
-    second: Any
-    ruling: str  # same, different or, on its way to being stored, clear.
+    """An operator's word on two articles or, if it is junk, on the body of one."""
+
+    ruling: str  # same, different, junk or, on its way to being stored, clear.
+    first: ArticleKey
+    second: ArticleKey | None = None
+    is_sampled: bool = False  # It was made on a merge that was drawn at random.
 
 
 class DedupError(Exception):
@@ -96,4 +105,4 @@ def suggestion(name: str, known: Iterable[str]) -> str:
 
 def without_passwords(text: str) -> str:
     """Hides the password of any database URL, such as one that an error quotes because it was misplaced."""
-    return re.sub(r"(://[^:/\s]*:).*@", r"\1***@", text)
+    return re.sub(r"(:/+[^:/\s]*:).*@", r"\1***@", text)

@@ -14,11 +14,13 @@ from urllib.parse import quote
 from pipeline.cli import run_command
 from pipeline.cli.setup import SAMPLE as SAMPLE
 from pipeline.db.server.connection import Connection
-from pipeline.db.server.pool import borrow
 from pipeline.settings import ROOT, Settings
 from pipeline.sync.passes import Passes
 
 COMMAND = [sys.executable, "-m", "pipeline"]
+ARTICLE_COLUMNS = (
+    "source, article_id, original_source, original_id, is_original, status, simhash, source_site, source_published_at"
+)
 SYLLABLES = [chr(point) for point in range(0x5000, 0x6000) if chr(point).encode("gb2312", "ignore")]
 
 
@@ -57,20 +59,20 @@ class Crawl:
             self.sql(table if isinstance(table, str) else table.read_text())
 
     def sql(self, statement, *arguments):
-        with borrow(self.database) as connection:
+        with Connection(self.database) as connection:
             return [*connection.rows(statement, *arguments)]
 
     def add(self, *rows):
         """Rows of an id, a body and, if wanted, a title and a date."""
-        with borrow(self.database) as connection:
+        with Connection(self.database) as connection:
             names, rows = ("id", "content", "title", "published_at"), [(*row, None, None) for row in rows]
             connection.insert("articles", {name: [row[at] for row in rows] for at, name in enumerate(names)})
 
-    def batch(self, **settings):
+    def passes(self, **settings):
         return Passes(Settings(**settings), self.database)
 
     def run(self, rebuild=False, **settings):
-        return self.batch(**settings).run(rebuild=rebuild)
+        return self.passes(**settings).run(rebuild=rebuild)
 
     def cli(self, *arguments, status=0):
         return cli(*arguments, "--db", self.url, status=status)
@@ -104,15 +106,29 @@ class Crawl:
     def results(self, prefix="dedup_"):
         """Everything public."""
         return (
-            sorted(self.sql(f"SELECT article_id, original_id, status, simhash FROM {prefix}articles")),
+            sorted(self.sql(f"SELECT {ARTICLE_COLUMNS} FROM {prefix}articles")),
             sorted(row[1:] for row in self.sql(f"SELECT * FROM {prefix}links")),
             sorted(self.sql(f"SELECT * FROM {prefix}groups")),
         )
 
-    def results_from_nothing(self):
-        self.sql("DROP TABLE IF EXISTS fresh_articles")
-        self.run(prefix="fresh_")
+    def results_from_nothing(self, **settings):
+        """With the same rulings."""
+        if not self.sql("SHOW TABLES LIKE 'fresh_state'"):
+            self.run(prefix="fresh_", **settings)
+        with Connection(self.database) as connection, connection.transaction():
+            for name in ("articles", "links", "sizes", "rulings", "journal"):
+                connection.rows(f"DELETE FROM fresh_{name}")
+            if connection.rows("SHOW TABLES LIKE 'dedup_rulings'"):
+                connection.rows("INSERT INTO fresh_rulings SELECT * FROM dedup_rulings")
+                connection.rows("UPDATE fresh_rulings SET seen = '0'")
+        self.run(prefix="fresh_", rebuild=True, **settings)
         return self.results("fresh_")
+
+    def restore(self, dump):
+        """What a release stored."""
+        with Connection(self.database) as connection:
+            for statement in filter(str.strip, (ROOT / "tests/released" / dump).read_text("utf-8").split(";\n")):
+                connection.rows(statement.replace("%", "%%"))
 
     def dangling(self):
         with Connection(self.database) as connection:

@@ -59,6 +59,6 @@ def test_files_are_named_relative_to_the_configuration(config, tmp_path):
 
 def test_the_example_and_the_flags_cover_every_setting(config):
     example = (ROOT / "config/gather-dedup.example.toml").read_text("utf-8")
-    names = set(Settings.__struct_fields__) - {"password"}
+    names = set(Settings.__struct_fields__) - {"password", "token", "sources", "given"}
     assert set(re.findall(r"(?m)^# (\w+) = ", example)) == names == FLAGS.keys() - {"config"}
     assert load_settings(config(re.sub(r"(?m)^# (?!cron)(\w+ = )", r"\1", example))).threads == 4

@@ -6,20 +6,21 @@ They import what they need when they run, which keeps `--help` and the reading c
 import io
 import logging
 import os
-import signal
 import sys
 from contextlib import suppress
 
 import click
 
 from pipeline.cli import pairs, passes, results, setup
-from pipeline.formats.output import SafeFormatter, say
+from pipeline.cli.signals import stop_on_signals
+from pipeline.formats.output import JsonFormatter, SafeFormatter, say
 from pipeline.model import DedupError, without_passwords
 
+INTERRUPTED = 130
 COMMANDS = [
     *(setup.demo, setup.init, setup.load, passes.run, passes.daemon),
     *(results.status, results.groups, results.show, results.sql, results.report),
-    *(pairs.explain, pairs.compare, pairs.check, passes.mark),
+    *(pairs.explain, pairs.compare, pairs.check, passes.mark, results.marks),
 ]
 
 
@@ -43,10 +44,7 @@ def main() -> None:
     logging.getLogger("pipeline").addHandler(handler)
     logging.getLogger("pipeline").setLevel(logging.INFO)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, signal.default_int_handler)
-    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As under nohup.
-        signal.signal(signal.SIGHUP, signal.default_int_handler)
+    stop_on_signals(0 if sys.argv[1:2] in (["daemon"], ["serve"]) else INTERRUPTED)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start threads that nothing here uses.
     status = run_command(sys.argv[1:])
     with suppress(BrokenPipeError):
@@ -68,7 +66,10 @@ def run_command(arguments: list[str]) -> int:
         return error.exit_code
     except click.Abort:
         say("Interrupted. Nothing is harmed.", err=True)
-        return 130
+        return INTERRUPTED
     except DedupError as error:
-        say(f"Error: {without_passwords(str(error))}", err=True)
+        if any(isinstance(handler.formatter, JsonFormatter) for handler in logging.getLogger("pipeline").handlers):
+            logging.getLogger("pipeline").error("%s", error)
+        else:
+            say(f"Error: {without_passwords(str(error))}", err=True)
         return 1

@@ -48,9 +48,11 @@ def compare(files: tuple[str, str], form: str, **flags: Any) -> None:
 @click.argument("file", default="-")
 @click.option("--title", default="", help="The article's title, which sharpens the verdict.")
 @click.option("--date", help="When it was published, such as '2024-05-18 09:30'.")
+@click.option("--url", default="", help="Where it was published.")
+@click.option("--site", default="", help="[default: the URL's host]")
 @format_option
 @settings_options(*COMMON)
-def check(file: str, title: str, date: str | None, form: str, **flags: Any) -> None:
+def check(file: str, title: str, date: str | None, url: str, site: str, form: str, **flags: Any) -> None:
     """Lists the stored articles that a text duplicates.
 
     FILE is text or HTML; without it, standard input is read. Nothing is stored.
@@ -67,11 +69,14 @@ def check(file: str, title: str, date: str | None, form: str, **flags: Any) -> N
         raise DedupError(
             f"There is no text in {'standard input' if file == '-' else file}. Give an article's text or HTML."
         )
-    article = article._replace(title=title or article.title, published_at=published)
+    article = article._replace(title=title or article.title, published_at=published, url=url, site=site)
     with connect(flags) as dedup:
         matches = dedup.check(article)
+        with dedup.read() as reader:
+            has_several = len(reader.sources) > 1
     if matches or form != "table":
-        print_rows(Match._fields, matches, form)
+        width = len(Match._fields) if form.startswith("json") or has_several else Match._fields.index("source")
+        print_rows(Match._fields[:width], [match[:width] for match in matches], form)
     else:
         say("No stored article matches.")
 

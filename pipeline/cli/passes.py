@@ -24,32 +24,31 @@ def run(rebuild: bool, **flags: Any) -> None:
 @settings_options("every", "cron", *COMMON, "cluster")
 def daemon(**flags: Any) -> None:
     """Keeps the result tables up to date, on a schedule."""
-    from pipeline.sync.daemon import serve
-    from pipeline.sync.schedule import trigger_for
-
     tune_process()
     SafeFormatter.is_timed = True
     with connect(flags) as dedup:
-        serve(dedup.settings, dedup.database, trigger_for(dedup.settings))
+        dedup.keep_current()
 
 
 @click.command(epilog="Example: gather-dedup mark 17 42 different")
-@click.argument("ids", nargs=2, metavar="ID ID")
-@click.argument("ruling", type=click.Choice(["same", "different", "clear"]))
+@click.argument("ids", nargs=-1, required=True, metavar="ID [ID]")
+@click.argument("ruling", type=click.Choice(["same", "different", "junk", "clear"]))
 @settings_options(*COMMON)
-def mark(ids: tuple[str, str], ruling: str, **flags: Any) -> None:
-    """Rules that two articles are the same or different.
+def mark(ids: tuple[str, ...], ruling: str, **flags: Any) -> None:
+    """Rules that two articles are the same or different, or that one's body is junk wherever it appears.
 
-    The ruling takes effect at once, and outlasts passes and rebuilds until it is cleared.
+    The ruling takes effect at once, and outlasts passes, edits and rebuilds until it is cleared.
     """
-    from pipeline.db.source.table import id_text
-
+    if len(ids) not in {"junk": [1], "clear": [1, 2]}.get(ruling, [2]):
+        raise click.UsageError("Give two ids for same or different, and one for junk.")
     with connect(flags) as dedup:
-        originals = dedup.mark(*ids, ruling)
-    say(
-        f"There is now no ruling on {' and '.join(ids)}."
-        if ruling == "clear"
-        else f"Marked {' and '.join(ids)} {ruling}."
-    )
-    for key, original in originals.items():
-        say(f"{id_text(key)} is {'an original' if key == original else f'a copy of {id_text(original)}'}.")
+        entries = dedup.mark(ruling, *ids)
+        say(
+            f"There is now no ruling on {' and '.join(ids)}."
+            if ruling == "clear"
+            else f"Marked {' and '.join(ids)} {ruling}."
+        )
+        with dedup.read() as reader:
+            for entry in entries:
+                own, original = map(reader.sources.spell, entry[:2])
+                say(f"{own} is {'an original' if own == original else f'a copy of {original}'}.")

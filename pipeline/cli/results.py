@@ -1,25 +1,32 @@
 """The commands that read results."""
 
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from pipeline.cli.options import COMMON, connect, format_option, settings_options
 from pipeline.formats.output import print_record, print_rows, say
 
+if TYPE_CHECKING:
+    from pipeline.db.store.reader import Reader
+    from pipeline.model import ArticleKey
+
 TABLE_GROUPS = 20
 
 
-@click.command(epilog="Example: gather-dedup status --format json")
+@click.command(epilog="Example: gather-dedup status --max-age 10m --format json")
+@click.option("--max-age", metavar="TIME", help="How long a change may wait for a pass, such as 10m.  [default: 25h]")
 @format_option
 @settings_options(*COMMON)
-def status(form: str, **flags: Any) -> int:
-    """Shows the counts and the last pass. Exits with 1 if all is not well."""
+def status(max_age: str | None, form: str, **flags: Any) -> int:
+    """Shows the counts and the last pass. Exits with 1 if the results are not being kept current."""
     from pipeline.db.store.status import HEALTHY
+    from pipeline.text.dates import seconds_in
 
     with connect(flags) as dedup:
-        record = dedup.status()
+        record = dedup.status(seconds_in(max_age, "--max-age") if max_age else None)
     if form == "table":
         record["duplicate_rate"] = f"{record['duplicate_rate']:.1%}"
         record |= {
@@ -35,12 +42,10 @@ def status(form: str, **flags: Any) -> int:
 @settings_options(*COMMON)
 def groups(limit: int | None, form: str, **flags: Any) -> None:
     """Lists the groups of duplicates, largest first."""
-    from pipeline.db.store.reader import GROUP_COLUMNS
-
     is_cut = limit is None and form == "table"
     with connect(flags) as dedup, dedup.read() as reader:
-        print_rows(GROUP_COLUMNS, reader.groups(TABLE_GROUPS if is_cut else limit), form)
-        if is_cut and (total := reader.counts().get("groups", 0)) > TABLE_GROUPS:
+        print_groups(reader, TABLE_GROUPS if is_cut else limit, form)
+        if is_cut and (total := reader.require_results().counts.get("groups", 0)) > TABLE_GROUPS:
             say(f"These are the largest {TABLE_GROUPS} of {total:,}. For all of them, add --limit 0.", err=True)
 
 
@@ -50,10 +55,24 @@ def groups(limit: int | None, form: str, **flags: Any) -> None:
 @settings_options(*COMMON)
 def show(article_id: str, form: str, **flags: Any) -> None:
     """Lists an article's group, and the excerpts linked to it."""
-    from pipeline.db.store.reader import RELATIVE_COLUMNS
-
     with connect(flags) as dedup, dedup.read() as reader:
-        print_rows(RELATIVE_COLUMNS, reader.relatives(reader.find(article_id).id), form)
+        relatives = reader.relatives(reader.find(article_id)[0])
+        rows = ((entry.key, (relation, link and link.score)) for entry, relation, link in relatives)
+        _print_articles(reader, ("article_id", "relation", "score", "source"), rows, form)
+
+
+@click.command(epilog="Example: gather-dedup marks --format csv")
+@format_option
+@settings_options(*COMMON)
+def marks(form: str, **flags: Any) -> None:
+    """Lists the rulings. One lapses while an article of it is deleted, replaced or left out by --where."""
+    with connect(flags) as dedup, dedup.read() as reader:
+        spell = reader.sources.spell
+        rows = [
+            (spell(first), second and spell(second), word, marked_at, "in force" if holds else "lapsed")
+            for _, (word, first, second, _), marked_at, _, holds in reader.rulings()
+        ]
+    print_rows(("a", "b", "ruling", "marked_at", "state"), rows, form)
 
 
 @click.command(epilog='Example: gather-dedup sql "SELECT kind, COUNT(*) FROM dedup_links GROUP BY kind"')
@@ -66,11 +85,10 @@ def sql(query: str, write: bool, form: str, **flags: Any) -> None:
 
     A QUERY of - is read from standard input.
     """
-    from pipeline.db.server.query import run_query
     from pipeline.formats.decoding import read_text
 
     statement = read_text(query) if query == "-" else query
-    with connect(flags) as dedup, run_query(dedup.database, statement, write) as rows:
+    with connect(flags) as dedup, dedup.query(statement, may_write=write) as rows:
         if rows.description:
             print_rows([column[0] for column in rows.description], rows, form)
         else:
@@ -87,3 +105,21 @@ def report(file: Path, **flags: Any) -> None:
     with connect(flags) as dedup, dedup.read() as reader:
         write_report(reader, file)
     say(f"Wrote {file}.")
+
+
+def print_groups(reader: "Reader", limit: int | None = None, form: str = "table") -> None:
+    _print_articles(
+        reader, ("original_id", "size", "original_source"), ((key, [size]) for key, size in reader.groups(limit)), form
+    )
+
+
+def _print_articles(
+    reader: "Reader", names: Sequence[str], rows: Iterable[tuple["ArticleKey", Sequence[Any]]], form: str
+) -> None:
+    """Each with its date and title. The last name is for its table, which is left out if there is only one."""
+    width = len(names) + 1 + (len(reader.sources) > 1)
+    lines = (
+        (key.id, *values, article.published_at, article.heading, key.source)[:width]
+        for key, values, article in reader.with_articles(rows)
+    )
+    print_rows([*names[:-1], "published_at", "title", names[-1]][:width], lines, form)

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from pipeline.cli.options import COMMON, connect, settings_options
+from pipeline.cli.results import print_groups
 from pipeline.formats.output import print_rows, say
 
 SAMPLE = Path(__file__).parent.with_name("sample.jsonl")
@@ -22,14 +23,13 @@ def demo() -> None:
     It uses a scratch database that it then drops, and never a configured one.
     """
     from pipeline.api import Dedup
-    from pipeline.db.store.reader import GROUP_COLUMNS
     from pipeline.settings import Settings
 
     with Dedup(Settings(), scratch=True) as dedup:
         dedup.load([SAMPLE])
         say("\n".join(dedup.sync().summary()) + "\n")
         with dedup.read() as reader:
-            print_rows(GROUP_COLUMNS, reader.groups(None))
+            print_groups(reader)
             say(f"\n{DEMO_QUERY}\n")
             print_rows(["id", "kind", "duplicate_of", "title"], reader.connection.rows(DEMO_QUERY))
 
@@ -67,4 +67,4 @@ def load(files: tuple[Path, ...], **flags: Any) -> None:
     """
     with connect(flags) as dedup:
         loaded = dedup.load(files)
-    say("\n".join([f"Articles loaded into {dedup.settings.table}: {loaded.added:,}.", *loaded.remarks()]))
+    say("\n".join([f"Articles loaded into {dedup.settings.single_source.table}: {loaded.added:,}.", *loaded.remarks()]))

@@ -1,105 +1,142 @@
-"""Every article's fingerprint and group, in memory. It is derived from the result tables, and never saved."""
+"""Every article's place in the groups, in memory."""
 
-from bisect import bisect
-from collections.abc import Iterable, Sequence
+from bisect import bisect_left
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from pipeline.group.index import Index, Standing
-from pipeline.kernels.arrays import Array, Ragged, extend, offsets_of
-from pipeline.model import Status, Stored
+from pipeline.group import journal
+from pipeline.kernels.arrays import Array, extend, offsets_of
+from pipeline.model import ArticleKey
 
 GONE = -1
 UNDATED = np.iinfo(np.int64).max
-STATUS_NUMBERS = {status.value: number for number, status in enumerate(Status)}
+# A page of the journal, and the pass that wrote it.
+PAGE = np.dtype([("entry", "i8"), ("token", "i8"), ("first_slot", "i8"), ("end_slot", "i8")])
 
 
 class Catalog:
-    """Each version of an article has a slot in these arrays. An edit takes a new slot and retires the old."""
+    """Each version of an article has a slot in these arrays. An edit takes a new slot and retires the old.
 
-    def __init__(self) -> None:
-        self.index = Index()
+    The arrays grow in place, so no view of one may outlive a call that adds to them.
+    """
+
+    def __init__(self, edition: int = 0, base_entry: int = 0) -> None:
+        self.edition, self.last_entry, self.last_token = edition, base_entry, 0
         self.ids: list[Any] = []
-        self.slots: dict[Any, int] = {}  # Of the articles as they are now.
-        self.originals = np.empty(0, np.int32)  # By the verdict alone; `GONE` in a retired slot.
-        self.stored = np.empty(0, np.int32)  # The original that the results table names; `GONE` if not known.
-        self.statuses = np.empty(0, np.uint8)
-        self.checksums = np.empty(0, np.uint32)
-        self.published = np.empty(0, np.int64)
-        self.id_ranks = np.empty(0, np.int32)
-        self.unsettled: list[int] = []  # Slots whose links are out of date, retired ones included.
+        self.sources: dict[str, int] = {}  # The numbers by which `rows` names these,
+        self.sites: dict[str, int] = {}  # and these.
+        self.pages = np.empty(0, PAGE)
+        self.rows = np.empty(0, journal.ROW)
+        self.shapes = np.empty(0, journal.SHAPE)
+        self.leaders = np.empty(0, np.int32)  # The earliest article that each duplicates; `GONE` in a retired slot.
+        self.originals = np.empty(0, np.int32)  # The same once teasers are hidden and rulings applied.
+        self.links = np.empty(0, np.int64)  # In order; see `group.links`.
+        self.insides = np.empty(0, journal.INSIDE)  # Verdicts that later passes need. A slot's text never changes,
+        self.likenesses = np.empty(0, journal.LIKENESS)  # so they hold for good.
+        self.by_key = np.empty(0, np.int32)  # The present slots, by source and then by id.
+        self.key_ranks = np.empty(0, np.int32)  # Each one's place there.
+        self._by_id: dict[str, Array] = {}
+        self._starts: dict[str, int] = {}
         self._sort_keys: list[Any] = []
-        self._by_id = np.empty(0, np.int32)
+        self._collated: dict[ArticleKey, int] = {}  # Only the server can say where such an id sorts.
 
-    @property
-    def is_wasteful(self) -> bool:
-        return len(self.ids) > 1.25 * len(self.slots) + 1000
-
-    @property
-    def standing(self) -> Standing:
-        return Standing(self.originals, self.published, self.id_ranks)
-
-    def add(self, rows: Sequence[Stored], deleted: Sequence[Any] = ()) -> None:
-        """Takes new and edited articles, and the ids of deleted ones."""
-        self.retire(deleted)
-        if not rows:
-            return
-        ids, sort_keys, statuses, _, published, checksums, sketches = zip(*rows, strict=True)
-        slots = list(range(len(self.ids), len(self.ids) + len(ids)))  # A list, so that its holders share each int.
-        edited = self.slots.keys() & ids
-        self.retire(edited)
-        self.ids += ids
-        self.slots.update(zip(ids, slots, strict=True))
-        self.unsettled += slots
-        self._sort_keys += sort_keys
-        extend(self.originals, slots)
-        # An edited row keeps its old original in the table; so does a "new" id that is a deleted one in another case.
-        extend(self.stored, [GONE] * len(ids) if edited or deleted else slots)
-        extend(self.statuses, [STATUS_NUMBERS[status] for status in statuses])
-        extend(self.checksums, checksums)
-        extend(self.published, [UNDATED if moment is None else moment for moment in published])
-        self.index.add(Ragged(np.frombuffer(b"".join(sketches), "<u4"), offsets_of(list(map(len, sketches))) // 4))
-
-    def retire(self, ids: Iterable[Any]) -> None:
-        slots = [self.slots.pop(key) for key in ids if key in self.slots]
-        self.originals[slots] = GONE
-        self.unsettled += slots
-
-    def restore(self, copies: Iterable[Sequence[Any]], joins: Iterable[Sequence[Any]], pending: Iterable[Any]) -> None:
-        """Takes up the groups that were stored with the fingerprints. The `pending` ones were stored since."""
-        self.unsettled = [self.slots[key] for key in pending]
-        changed = set(self.unsettled)
-        for copy, original in copies:
-            self.stored[self.slots[copy]] = self.slots.get(original, GONE)
-        for copy, original in joins:
-            slot, joined = self.slots.get(copy), self.slots.get(original)
-            if slot is None:
+    def replay(self, entries: Iterable[tuple[int, int, bytes]]) -> None:
+        """Takes each entry's number, token and contents."""
+        toggled = []
+        for number, token, contents in entries:
+            self.last_entry, self.last_token, entry = number, token, journal.decode(contents)
+            if isinstance(entry, journal.Page):
+                self._add(entry, token)
                 continue
-            if joined is None or joined in changed:
-                self.unsettled.append(slot)
-            else:
-                self.originals[slot] = joined
+            moves = entry["moves"]
+            self.leaders[moves["slot"]], self.originals[moves["slot"]] = moves["leader"], moves["original"]
+            self.rows["is_stale"][entry["stale"]] = True
+            extend(self.insides, entry["insides"])
+            extend(self.likenesses, entry["likenesses"])
+            toggled.append(entry["links"])
+        if toggled:
+            links, counts = np.unique(np.concatenate([self.links, *toggled]), return_counts=True)
+            self.links = links[counts % 2 == 1]
+
+    def retire(self, slots: Any) -> None:
+        self.leaders[slots] = GONE
 
     def sort(self) -> None:
-        """Makes what was added ready for searching and ranking."""
-        self.index.sort()
-        key = self._sort_keys.__getitem__
-        added = sorted(range(len(self._by_id), len(self.ids)), key=key)
-        places = [bisect(self._by_id.data, key(slot), key=key) for slot in added] if len(self._by_id) else 0
-        self._by_id = np.insert(self._by_id, places, added)
-        self.id_ranks = np.empty_like(self._by_id)
-        self.id_ranks[self._by_id] = np.arange(len(self._by_id), dtype=np.int32)
+        """Brings `by_key` up to date with what was added and retired."""
+        first = len(self.key_ranks)
+        added = first + np.flatnonzero(self.leaders[first:] != GONE)
+        numbers, key = self.rows["source"][added], self._sort_keys.__getitem__
+        for name, number in self.sources.items():
+            slots = self._by_id.get(name, self.by_key[:0])
+            slots, new = slots[self.leaders[slots] != GONE], sorted(added[numbers == number].tolist(), key=key)
+            if new and len(slots) and key(new[0]) <= key(slots[-1]):
+                slots = np.insert(slots, [bisect_left(slots.data, key(slot), key=key) for slot in new], new)
+            elif new:
+                slots = np.concatenate([slots, np.array(new, np.int32)])
+            self._by_id[name] = slots
+        names = sorted(self._by_id)
+        self._starts = dict(zip(names, offsets_of([len(self._by_id[name]) for name in names]).tolist(), strict=False))
+        self.by_key = np.concatenate([self.by_key[:0], *map(self._by_id.__getitem__, names)])
+        self.key_ranks = np.zeros(len(self.ids), np.int32)
+        self.key_ranks[self.by_key] = np.arange(len(self.by_key), dtype=np.int32)
+
+    def stretch(self, source: str) -> slice:
+        """Where a table's articles are in `by_key`."""
+        start = self._starts.get(source, 0)
+        return slice(start, start + len(self._by_id.get(source, ())))
+
+    def place(self, key: ArticleKey, weight: bytes | None = None) -> int:
+        """Where in `by_key` an article is, or would go."""
+        stretch, wanted = self.stretch(key.source), key.id if weight is None else weight
+        return bisect_left(self.by_key.data, wanted, stretch.start, stretch.stop, key=self._sort_keys.__getitem__)
+
+    def find(self, key: ArticleKey) -> int | None:
+        """The slot of an article that is present."""
+        stretch = self.stretch(key.source)
+        if stretch.start == stretch.stop or type(key.id) is not type(self.ids[self.by_key[stretch.start]]):
+            return None
+        if isinstance(key.id, str):
+            slot = self._collated.get(key)
+        else:
+            slot = int(self.by_key[min(self.place(key), stretch.stop - 1)])
+        return slot if slot is not None and self.ids[slot] == key.id and self.leaders[slot] != GONE else None
+
+    def keys(self, slots: Array) -> list[ArticleKey]:
+        return list(map(ArticleKey, self.sources_of(slots), self.ids_of(slots)))
+
+    def ids_of(self, slots: Array) -> list[Any]:
+        return list(map(self.ids.__getitem__, slots.tolist()))
+
+    def sources_of(self, slots: Array) -> list[str]:
+        return list(map(list(self.sources).__getitem__, self.rows["source"][slots].tolist()))
 
     def before(self, a: Array, b: Array) -> Any:
-        """The order that picks a group's original: by date, undated last, then by id."""
-        published_a, published_b = self.published[a], self.published[b]
-        return np.where(published_a == published_b, self.id_ranks[a] < self.id_ranks[b], published_a < published_b)
+        """The order that picks a group's original: by date, undated last, then by table and id."""
+        published_a, published_b = self.rows["published"][a], self.rows["published"][b]
+        return np.where(published_a == published_b, self.key_ranks[a] < self.key_ranks[b], published_a < published_b)
 
     def ranks(self, slots: Array) -> Array:
         """Numbers that put the slots in that order."""
-        distinct, places = np.unique(slots, return_inverse=True)
-        return np.argsort(np.lexsort((self.id_ranks[distinct], self.published[distinct])))[places]
+        ranks = np.zeros(len(self.ids), np.int32)
+        ranks[slots] = 1
+        some = np.flatnonzero(ranks)
+        ranks[some[np.lexsort((self.key_ranks[some], self.rows["published"][some]))]] = np.arange(len(some))
+        return np.asarray(ranks[slots])
 
-    def ids_of(self, slots: Array) -> list[Any]:
-        return [self.ids[slot] for slot in slots.tolist()]
+    def _add(self, page: journal.Page, token: int) -> None:
+        first, rows = len(self.ids), np.frombuffer(page.rows, journal.ROW).copy()
+        for field, names, numbers in (("source", page.sources, self.sources), ("site", page.sites, self.sites)):
+            rows[field] = np.array([numbers.setdefault(name, len(numbers)) for name in names])[rows[field]]
+        self.ids += page.ids
+        self._sort_keys += page.sort_keys or page.ids
+        extend(self.pages, [(self.last_entry, token, first, len(self.ids))])
+        extend(self.rows, rows)
+        extend(self.shapes, np.frombuffer(page.shapes, journal.SHAPE))
+        extend(self.leaders, np.arange(first, len(self.ids)))
+        extend(self.originals, np.arange(first, len(self.ids)))
+        for slot, key in enumerate(self.keys(np.arange(first, len(self.ids))) if page.sort_keys else (), first):
+            if isinstance(key.id, str):
+                self.retire([self._collated[key]] if key in self._collated else [])
+                self._collated[key] = slot

@@ -1,290 +1,278 @@
 """Finds the pairs of articles whose sketches overlap enough to be worth checking on their texts.
 
-Whether two sketches overlap enough depends on those two alone. The index only saves trying every pair.
+It takes two steps, so that the keys can be shared out: `poll` finds who else holds some keys, and `tally` adds up.
 """
 
 import math
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from pipeline.kernels.arrays import Array, Ragged, extend
-from pipeline.kernels.jit import inline, kernel, prefetch, signed, subroutine
-from pipeline.text.sketch import FEWEST_KEYS, KEY_LIMIT
+from pipeline.group.catalog import Catalog
+from pipeline.group.journal import SHAPE
+from pipeline.group.segment import HALF, entries_of
+from pipeline.kernels.arrays import Array, Ragged, offsets_of
+from pipeline.kernels.jit import inline, kernel, signed, subroutine
+from pipeline.text.sketch import FEWEST_KEYS, KEY_LIMIT, SURE_KEYS
 
-CROWD = 100  # A key that more originals than this hold, such as a footer's, is crowded and casts no votes.
+CROWD = 100  # A key that more leaders than this hold, such as a footer's, is crowded and casts no votes.
 HEADS = 3  # An article of mostly crowded keys is flooded. It meets only this many earliest holders of each.
+NEIGHBOURS = 3  # For a crowded sure key, any article also meets this many holders on either side of it in time.
 HAMPERED, FLOODED = 1, 2  # Crowded keys may have hidden a candidate; or they are most of the sketch.
-SCANNED = 128  # Up to this many sorted values are sooner compared all at once than searched by halves.
-SLOT = np.uint64(0xFFFFFFFF)
-# Where a bucket of keys starts within its run; and a bit, by a key's last five, for each that several slots hold.
-BUCKET = np.dtype([("start", np.uint32), ("shared", np.uint32)])
+OUTSIDER = -1  # The slot of a text that is not in the index.
+# The holders of one key of one asker, as a stretch of `Ballots.holders`.
+BALLOT = np.dtype([("asker", "u4"), ("start", "u4"), ("count", "u1"), ("last_byte", "u1"), ("kind", "u1")], align=True)
+GRAM, CROWDED, SURE, CROWDED_SURE = range(4)
+SURE_VOTE = 1 << 15
 
 
 class Standing(NamedTuple):
-    """For each slot: its original's slot (negative if it takes no part), then the two parts of its place in time."""
+    """What a search needs of each slot."""
 
-    originals: Array
-    published: Array
-    tiebreaks: Array
+    leaders: Array
+    times: Array  # They sort as `Catalog.before` does, to the second.
+    shapes: Array
+
+    @classmethod
+    def of(cls, catalog: Catalog) -> "Standing":
+        return cls(catalog.leaders, times_of(catalog.rows["published"], catalog.key_ranks), catalog.shapes)
+
+
+class Askers(NamedTuple):
+    slots: Array
+    times: Array
+    shapes: Array
+    first_new: int  # Every slot from here on asks in its turn, so each of those need only look at lower slots.
+
+
+class Ballots(NamedTuple):
+    ballots: Array
+    holders: Array
 
 
 class Candidates(NamedTuple):
     asking: Array
     found: Array
     alike: Array  # The sketches overlap by half of the larger, so the two are probably duplicates.
-    crowding: Array  # For each slot that was searched: 0, `HAMPERED` or `FLOODED`.
+    crowding: Array  # For each asker: 0, `HAMPERED` or `FLOODED`.
 
 
-class Index:
-    """Sketches by slot, and the same keys as `key << 32 | slot`, sorted in a few runs of falling size."""
-
-    def __init__(self) -> None:
-        self._keys = np.empty(0, np.uint32)
-        self._offsets = np.zeros(1, np.int64)
-        self._entries = np.empty(0, np.uint64)
-        self._directory = np.empty(0, BUCKET)
-        self._runs = np.empty((0, 4), np.int64)  # First slot, first entry, first bucket, bits of key within a bucket.
-        self._sorted_slots = 0
-
-    def add(self, sketches: Ragged) -> None:
-        extend(self._offsets, len(self._keys) + sketches.offsets[1:])
-        extend(self._keys, sketches.values)
-
-    def sizes(self, slots: Array) -> Array:
-        return np.asarray(self._offsets[slots + 1] - self._offsets[slots])
-
-    def sort(self) -> None:
-        """Makes the added sketches searchable. Small runs are merged, so that each key is sorted but a few times."""
-        first, runs, buckets = self._sorted_slots, self._runs.tolist(), len(self._directory)
-        self._sorted_slots = len(self._offsets) - 1
-        if self._offsets[first] == len(self._keys):
-            return
-        while runs and self._offsets[first] - runs[-1][1] < 4 * (len(self._keys) - self._offsets[first]):
-            first, _, buckets, _ = runs.pop()
-        start = int(self._offsets[first])
-        if not runs:
-            self._entries = np.empty(len(self._keys), np.uint64)
-        self._entries.resize(len(self._keys), refcheck=False)
-        _enter(self._keys, self._offsets, first, self._entries)
-        self._entries[start:].sort()
-        shift = 32 - ((len(self._keys) - start) // 16).bit_length()
-        self._directory.resize(buckets + (1 << 32 - shift) + 1, refcheck=False)
-        _direct(self._entries[start:], shift, self._directory[buckets:])
-        self._runs = np.array([*runs, (first, start, buckets, shift)], np.int64)
-
-    def search(self, slots: Array, standing: Standing, first_new: int) -> Candidates:
-        """The originals that each of the slots may resemble, and the members that it may take from a later one.
-
-        Every slot from `first_new` on must be searched in its turn, as each of those looks only at lower slots.
-        """
-        tables = self._keys, self._offsets, self._entries, self._directory, self._runs
-        return Candidates(*_search(slots, first_new, *tables, *standing))
-
-    def probe(self, sketch: Ragged, standing: Standing) -> Array:
-        """The slots that an outside text may resemble. Every slot must stand as an original."""
-        self.add(sketch)
-        try:
-            return self.search(np.array([len(self._offsets) - 2]), standing, 0).found
-        finally:
-            self._offsets.resize(len(self._offsets) - 1, refcheck=False)
-            self._keys.resize(self._offsets[-1], refcheck=False)
+def times_of(published: Array, key_ranks: Array | int) -> Array:
+    return np.asarray(np.clip(published // 1_000_000, -(2**34), 2**34 - 1) << 28 | key_ranks)
 
 
-def are_candidates(a: bytes, b: bytes) -> bool:
-    return _are_candidates(*(np.frombuffer(sketch, "<u4") for sketch in (a, b)))
+def are_candidates(sketches: Ragged) -> bool:
+    """Whether two sketches would find each other in an index of their own."""
+    slots, shapes = np.arange(2), shapes_of(sketches)
+    entries, standing = (
+        np.sort(entries_of(sketches.values, slots, sketches.lengths)),
+        Standing(slots.astype(np.int32), slots, shapes),
+    )
+    askers = Askers(slots, slots, shapes, 0)
+    return bool(len(tally([poll(entries, entries, askers, standing)], askers, standing).found))
+
+
+def shapes_of(sketches: Ragged) -> Array:
+    return _shapes(*sketches)
+
+
+def poll(asked: Array, held: Array, askers: Askers, standing: Standing) -> Ballots:
+    """`asked` has `key << 32 | asker`, and `held` the index's entries for those keys. Both are sorted."""
+    return Ballots(*_poll(asked, held, askers.slots, askers.times, askers.first_new, standing.leaders, standing.times))
+
+
+def tally(polls: Sequence[Ballots], askers: Askers, standing: Standing) -> Candidates:
+    ballots, holders = (
+        np.concatenate([some.ballots for some in polls]),
+        np.concatenate([some.holders for some in polls]),
+    )
+    starts = offsets_of([len(some.holders) for some in polls])[:-1].astype(np.uint32)
+    ballots["start"] += np.repeat(starts, [len(some.ballots) for some in polls])
+    return Candidates(*_tally(ballots, holders, askers.slots, askers.shapes, standing.shapes))
 
 
 @kernel
-def _are_candidates(a: Array, b: Array) -> bool:
-    return _overlap(a, b, _shared(a, b))[0]
+def _shapes(keys: Array, offsets: Array) -> Array:
+    """Ragged keys in, a `SHAPE` for each row out."""
+    shapes = np.zeros(len(offsets) - 1, SHAPE)
+    for row in range(len(shapes)):
+        shape = shapes[row]
+        shape.keys = offsets[row + 1] - offsets[row]
+        for key in keys[offsets[row] : offsets[row + 1]]:
+            if key < SURE_KEYS:
+                shape.grams, shape.sampled, shape.highest = shape.grams + 1, shape.sampled + (key < KEY_LIMIT), key
+                shape.bits[key >> 5 & 7] |= 1 << (key & 31)
+    return shapes
 
 
 @kernel
-def _enter(keys: Array, offsets: Array, first: int, entries: Array) -> None:
-    for slot in range(first, len(offsets) - 1):
-        for at in range(offsets[slot], offsets[slot + 1]):
-            entries[at] = np.uint64(keys[at]) << np.uint64(32) | np.uint64(slot)
+def _poll(
+    asked: Array, held: Array, slots: Array, asker_times: Array, first_new: int, leaders: Array, times: Array
+) -> tuple[Array, Array]:
+    """The arrays of `Ballots`."""
+    ballots, holders = np.empty(2 * len(asked), BALLOT), np.empty(len(held), np.uint32)
+    cast = size = ask = entry = 0
+    while ask < len(asked):
+        key, first_ask, first_entry, start = asked[ask] >> HALF, ask, entry, size
+        while ask < len(asked) and asked[ask] >> HALF == key:
+            ask += 1
+        while entry < len(held) and held[entry] >> HALF == key:
+            entry += 1
+        if (
+            entry - first_entry == 1 == ask - first_ask
+            and np.uint32(held[first_entry]) == slots[np.uint32(asked[first_ask])]
+        ):
+            continue  # As with most keys, nobody else holds it.
+        is_busy, kind = False, SURE if key >= SURE_KEYS else GRAM
+        size = _present(held[first_entry:entry], leaders, False, holders, start)
+        if size - start > CROWD:
+            is_busy, size = True, _present(held[first_entry:entry], leaders, True, holders, start)
+        if size - start > CROWD:
+            kind = CROWDED_SURE if kind == SURE else CROWDED
+            size = start + _put_in_order(holders[start:size], times, HEADS if kind == CROWDED else size - start)
+        for asker in asked[first_ask:ask]:
+            slot, end = slots[np.uint32(asker)], min(size, start + HEADS) if kind == CROWDED_SURE else size
+            while not is_busy and slot >= first_new and end > start and holders[end - 1] >= slot:
+                end -= 1
+            cast = _cast(ballots, cast, asker, start, end, kind)
+            if kind == CROWDED_SURE:
+                middle = start + _place_in_time(holders[start:size], times, asker_times[np.uint32(asker)])
+                cast = _cast(
+                    ballots, cast, asker, max(middle - NEIGHBOURS, end), min(middle + NEIGHBOURS + 1, size), SURE
+                )
+    return ballots[:cast].copy(), holders[:size].copy()
+
+
+@inline
+def _present(entries: Array, leaders: Array, only_leaders: bool, holders: Array, size: int) -> int:
+    """Adds the entries' slots to `holders`, and returns its size. The index may be ahead of `leaders`."""
+    for entry in entries:
+        slot = np.uint32(entry)
+        holders[size] = slot
+        if slot < len(leaders) and (leaders[slot] == slot if only_leaders else leaders[slot] >= 0):
+            size += 1
+    return size
+
+
+@subroutine
+def _put_in_order(slots: Array, times: Array, count: int) -> int:
+    """Brings so many of the earliest to the front, in order."""
+    if count > HEADS:
+        ordered = slots[np.argsort(times[slots])]
+        for at in range(count):
+            slots[at] = ordered[at]
+        return count
+    for head in range(count):
+        for at in range(head + 1, len(slots)):
+            if times[slots[at]] < times[slots[head]]:
+                slots[head], slots[at] = slots[at], slots[head]
+    return count
+
+
+@inline
+def _place_in_time(slots: Array, times: Array, time: int) -> int:
+    low, high = 0, len(slots)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if times[slots[middle]] < time else (low, middle)
+    return low
+
+
+@inline
+def _cast(ballots: Array, cast: int, asked: Any, start: int, end: int, kind: int) -> int:
+    ballot = ballots[cast]
+    ballot.asker, ballot.last_byte = np.uint32(asked), asked >> HALF
+    ballot.start, ballot.count, ballot.kind = start, end - start, kind
+    return cast + (end > start)
 
 
 @kernel
-def _direct(entries: Array, shift: int, directory: Array) -> None:
-    at, previous = np.uint64(0), -1
-    for bucket in range(len(directory)):
-        start, shared = at, 0
-        while at < len(entries) and signed(entries[at] >> np.uint64(32)) >> shift == bucket:
-            key = signed(entries[at] >> np.uint64(32))
-            shared |= (key == previous) << (key & 31)
-            at, previous = at + np.uint64(1), key
-        directory[bucket].start, directory[bucket].shared = start, shared
-
-
-@kernel
-def _search(
-    slots: Array, first_new: int, keys: Array, offsets: Array, entries: Array, directory: Array, runs: Array,
-    originals: Array, published: Array, tiebreaks: Array,
-) -> tuple[Array, Array, Array, Array]:  # fmt: skip
+def _tally(
+    ballots: Array, holders: Array, slots: Array, own_shapes: Array, shapes: Array
+) -> tuple[Array, Array, Array, Array]:
     """The arrays of `Candidates`."""
-    pairs = [0][:0]
-    crowding, votes = np.zeros(len(slots), np.int8), np.zeros(len(originals), np.uint16)
-    # The originals that hold each key with many holders.
-    busy_keys: dict[Any, Any] = {np.uint32(0): np.empty(0, np.uint32)}
-    busy_keys.clear()
-    room = 1
-    for slot in slots:
-        room = max(room, offsets[slot + 1] - offsets[slot] + 1)
-    held, crowded, ballots = np.empty(room, np.uint32), np.empty(room, np.uint32), np.empty(CROWD * room, np.uint32)
-    spans, counts = np.empty((len(runs), room, 2), np.int64), np.empty(CROWD * room, np.uint16)
-    for number, slot in enumerate(slots):
-        own, cast, crowds = keys[offsets[slot] : offsets[slot + 1]], 0, 0
-        is_entered = slot < len(originals) and len(runs) == 1
-        wanted = held[: _held_by_others(own, directory, runs[0, 3], held)] if is_entered else own
-        _look_up(wanted, entries, directory, runs, spans)
-        below = slot if slot >= first_new else len(originals)
-        for at, key in enumerate(wanted):
-            holders = 0
-            for run in range(len(runs)):
-                holders += spans[run, at, 1] - spans[run, at, 0]
-            if holders <= CROWD:
-                for run in range(len(runs)):
-                    entry, end = np.uint64(spans[run, at, 0]), np.uint64(spans[run, at, 1])
-                    while entry < end and np.uint32(entries[entry]) < below:
-                        ballots[np.uint64(cast)], cast, entry = entries[entry], cast + 1, entry + np.uint64(1)
+    ballots, offsets = _by_asker(ballots, len(slots))
+    pairs, crowding, votes = [0][:0], np.zeros(len(slots), np.int8), np.zeros(len(shapes), np.uint16)
+    room = np.diff(offsets).max() + 1
+    voted, crowded = np.empty(CROWD * room, np.uint32), np.empty(room, np.uint8)
+    for asker in range(len(slots)):
+        own, shape, crowds, met = ballots[offsets[asker] : offsets[asker + 1]], own_shapes[asker], 0, np.uint64(0)
+        for ballot in own:
+            crowded[crowds] = ballot.last_byte
+            crowds += ballot.kind == CROWDED
+            crowding[asker] |= HAMPERED * (ballot.kind == CROWDED_SURE)
+        crowding[asker] = (
+            FLOODED if 2 * crowds > shape.grams else crowding[asker] | HAMPERED * (6 * crowds > shape.sampled)
+        )
+        for ballot in own:
+            if ballot.kind != CROWDED or crowding[asker] == FLOODED:
+                for at in range(np.uint64(ballot.start), np.uint64(ballot.start + ballot.count)):
+                    other = holders[at]
+                    voted[met], met = other, met + np.uint64(votes[other] == 0)
+                    votes[other] = votes[other] | SURE_VOTE if ballot.kind >= SURE else votes[other] + 1
+        for other in voted[:met]:
+            count, votes[other] = signed(votes[other]), 0
+            if other == slots[asker] or (count < 2 and shape.grams > 1 and not crowds):
                 continue
-            if key not in busy_keys:
-                busy_keys[key] = _earliest_originals(spans[:, at], entries, originals, published, tiebreaks)
-            earliest = busy_keys[key]
-            if len(earliest) > CROWD:
-                crowded[crowds], crowds = key, crowds + 1
-            else:
-                cast = _cast(earliest, ballots, cast)
-        sampled = np.searchsorted(own, KEY_LIMIT)
-        crowding[number] = FLOODED if 2 * crowds > len(own) else HAMPERED * (6 * crowds > sampled)
-        if crowding[number] == FLOODED:
-            for key in crowded[:crowds]:
-                cast = _cast(busy_keys[key][:HEADS], ballots, cast)
-        for place in range(_tally(ballots[:cast], votes, 1 if crowds else min(len(own), 2), counts)):
-            other, count = signed(ballots[place]), signed(counts[place])
-            size = offsets[other + 1] - offsets[other]
-            fewest = min(signed(sampled), size if size > FEWEST_KEYS else 0)
-            if other == slot or 8 * count < fewest or count + crowds < _needed(fewest) or originals[other] < 0:
+            is_sure, count = count >= SURE_VOTE, count % SURE_VOTE
+            fewer, more = _comparable_keys(shape, shapes[other])
+            if not is_sure and 8 * count < fewer:
                 continue
-            if originals[other] == other or _before(slot, originals[other], published, tiebreaks):
-                others = keys[offsets[other] : offsets[other + 1]]
-                # An original has a vote from each key that it shares, bar the crowded ones.
-                is_counted = originals[other] == other and other < below and crowding[number] != FLOODED
-                shared = count + _shared(crowded[:crowds], others) if is_counted else _shared(own, others)
-                enough, alike = _overlap(own, others, shared)
-                if enough:
-                    pairs.extend((signed(slot), other, signed(alike)))
-    table = np.array(pairs, np.int64).reshape(-1, 3)
+            if crowding[asker] != FLOODED or count < crowds:
+                count += _probably_held(crowded[:crowds], shapes[other])
+            if is_sure or count >= max(_needed(fewer), min(shape.grams, shapes[other].grams, 2)):
+                pairs.extend((signed(slots[asker]), signed(other), signed(2 * count >= more)))
+    table = np.array(pairs, np.int32).reshape(-1, 3)
     return table[:, 0].copy(), table[:, 1].copy(), table[:, 2] > 0, crowding
 
 
-@inline
-def _cast(slots: Array, ballots: Array, cast: int) -> int:
-    for slot in slots:
-        ballots[cast], cast = slot, cast + 1
-    return cast
-
-
-@inline
-def _tally(ballots: Array, votes: Array, least: int, counts: Array) -> int:
-    """Moves the slots with enough votes to the front, and returns how many. `votes` is all zeros before and after."""
-    for slot in ballots:
-        votes[slot] += 1
-    kept = np.uint64(0)
-    for slot in ballots:
-        ballots[kept], counts[kept] = slot, votes[slot]
-        kept += np.uint64(votes[slot] >= max(least, 1))
-        votes[slot] = 0
-    return signed(kept)
-
-
-@inline
-def _held_by_others(keys: Array, directory: Array, shift: int, held: Array) -> int:
-    """Of a slot's keys in the only run, puts those that other slots may hold in `held`, and returns how many."""
-    for at in range(len(keys)):
-        held[at] = directory[np.uint64(keys[at] >> shift)].shared >> (keys[at] & 31) & 1
-    count = np.uint64(0)
-    for at in range(len(keys)):
-        held[count], count = keys[at], count + held[at]
-    return signed(count)
-
-
-@inline
-def _look_up(keys: Array, entries: Array, directory: Array, runs: Array, spans: Array) -> None:
-    """Fills in, for each run and key, its first entry and the entry after its last."""
-    for run in range(len(runs)):
-        _, start, first_bucket, shift = runs[run]
-        # Two loops, so that the cache misses of one key overlap those of the next.
-        for at, key in enumerate(keys):
-            bucket = np.uint64(first_bucket + (signed(key) >> shift))
-            spans[run, at, 0] = start + directory[bucket].start
-            spans[run, at, 1] = start + directory[bucket + np.uint64(1)].start
-            for line in range(0, 64, 8):
-                prefetch(entries, min(spans[run, at, 0] + line, spans[run, at, 1]))
-        for at, key in enumerate(keys):
-            lowest, low, high = np.uint64(key) << np.uint64(32), spans[run, at, 0], spans[run, at, 1]
-            spans[run, at, 0], spans[run, at, 1] = _span(entries, low, high, lowest, lowest | SLOT)
-
-
-@inline
-def _span(ordered: Array, low: int, high: int, least: Any, most: Any) -> tuple[int, int]:
-    """Where the values from `least` to `most` start and end, given that they lie between `low` and `high`."""
-    if high - low > SCANNED:
-        some = ordered[low:high]
-        return low + signed(np.searchsorted(some, least)), low + signed(np.searchsorted(some, most, "right"))
-    before = through = np.uint32(0)
-    for at in range(np.uint64(low), np.uint64(high)):
-        before, through = np.uint32(before + (ordered[at] < least)), np.uint32(through + (ordered[at] <= most))
-    return low + signed(before), low + signed(through)
-
-
 @subroutine
-def _earliest_originals(spans: Array, entries: Array, originals: Array, published: Array, tiebreaks: Array) -> Array:
-    """The originals in the spans of entries, up to one more than a crowd, with the very earliest at the front."""
-    kept, size = np.empty(CROWD + 1, np.uint32), 0
-    for run in range(len(spans)):
-        for entry in entries[spans[run, 0] : spans[run, 1]]:
-            slot = np.uint32(entry)
-            if originals[slot] != slot:
-                continue
-            if size < HEADS or _before(slot, kept[HEADS - 1], published, tiebreaks):
-                for head in range(min(HEADS, size)):
-                    if _before(slot, kept[head], published, tiebreaks):
-                        slot, kept[head] = kept[head], slot
-            kept[min(size, CROWD)] = slot
-            size += 1
-    return kept[: min(size, CROWD + 1)]
+def _by_asker(ballots: Array, askers: int) -> tuple[Array, Array]:
+    """The ballots as ragged rows."""
+    offsets, ordered = np.zeros(askers + 2, np.int64), np.empty_like(ballots)
+    for ballot in ballots:
+        offsets[ballot.asker + 2] += 1
+    offsets = np.cumsum(offsets)
+    for ballot in ballots:
+        ordered[offsets[ballot.asker + 1]] = ballot
+        offsets[ballot.asker + 1] += 1
+    return ordered, offsets[:-1]
 
 
 @inline
-def _before(a: Any, b: Any, published: Array, tiebreaks: Array) -> bool:
-    return bool(published[a] < published[b] or (published[a] == published[b] and tiebreaks[a] < tiebreaks[b]))
-
-
-@subroutine
-def _shared(a: Array, b: Array) -> int:
-    shared = 0
-    for key in a:
-        first, after = _span(b, 0, len(b), key, key)
-        shared += after - first
-    return shared
-
-
-@subroutine
-def _overlap(a: Array, b: Array, shared: int) -> tuple[bool, bool]:
-    """Whether two sketches that share so many keys overlap enough to be candidates, and enough to be alike."""
-    # Only keys that both texts would have kept can be counted.
-    highest = min(max(signed(a[-1]), KEY_LIMIT - 1), max(signed(b[-1]), KEY_LIMIT - 1))
-    size_a = len(a) if a[-1] <= highest else _span(a, 0, len(a), 0, highest)[1]
-    size_b = len(b) if b[-1] <= highest else _span(b, 0, len(b), 0, highest)[1]
-    enough = shared >= max(_needed(signed(min(size_a, size_b))), min(len(a), len(b), 2))
-    return enough, bool(2 * shared >= max(size_a, size_b))
+def _comparable_keys(a: Any, b: Any) -> tuple[float, float]:
+    """The smaller and the larger number of keys that the two have, of those that both texts would have kept."""
+    highest = min(_reach(a), _reach(b))
+    size_a, size_b = _keys_up_to(a, highest), _keys_up_to(b, highest)
+    return min(size_a, size_b), max(size_a, size_b)
 
 
 @inline
-def _needed(keys: int) -> float:
+def _reach(shape: Any) -> int:
+    """A text with too few grams to fill its sketch would have kept any key."""
+    return max(signed(shape.highest), KEY_LIMIT) if shape.grams >= FEWEST_KEYS else SURE_KEYS
+
+
+@inline
+def _keys_up_to(shape: Any, highest: int) -> float:
+    """The top-ups are taken to be evenly spread."""
+    if highest >= shape.highest:
+        return float(shape.grams)
+    first = KEY_LIMIT + (SURE_KEYS - KEY_LIMIT) // 8
+    share = max(highest - first, 0) / max(signed(shape.highest) - first, 1)
+    return float(shape.sampled + share * (signed(shape.grams) - signed(shape.sampled)))
+
+
+@inline
+def _probably_held(last_bytes: Array, shape: Any) -> int:
+    held = 0
+    for byte in last_bytes:
+        held += shape.bits[byte >> 5] >> (byte & 31) & 1
+    return held
+
+
+@inline
+def _needed(keys: float) -> float:
     """How many of the smaller sketch's keys must be shared. A small sample is a rough guide, so less is asked of it."""
     return max(0.4 * keys - 0.6 * math.sqrt(keys), 0.25 * keys)

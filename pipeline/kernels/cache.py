@@ -17,9 +17,14 @@ PACKAGES = Path(__file__).parents[2]
 UNUSED_SECONDS = 30 * 86_400  # A folder that nothing has opened for this long is removed.
 
 
+def cache_path(name: str, *inputs: object) -> Path:
+    return (
+        user_cache_path("gather-dedup") / "derived" / f"{name}-{hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]}"
+    )
+
+
 def cache_folder(name: str, *inputs: object) -> Path:
-    parent = user_cache_path("gather-dedup") / "derived"
-    folder = parent / f"{name}-{hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]}"
+    folder = cache_path(name, *inputs)
     try:
         is_new = not folder.exists()
         folder.mkdir(parents=True, exist_ok=True)
@@ -27,7 +32,7 @@ def cache_folder(name: str, *inputs: object) -> Path:
         raise DedupError(f"Cannot make {folder}: {error.strerror}. Set XDG_CACHE_HOME to a writable folder.") from None
     with suppress(OSError):
         folder.touch()
-        for other in parent.iterdir() if is_new else ():
+        for other in folder.parent.iterdir() if is_new else ():
             if other.stat().st_mtime < time.time() - UNUSED_SECONDS:
                 shutil.rmtree(other)
     return folder

@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1]
-LIBRARIES = ("jieba", "opencc")  # Their tables shape the text.
+LIBRARIES = ("jieba", "opencc", "selectolax")  # Their tables shape the text.
 
 
 @cache

@@ -1,179 +1,156 @@
-"""One pass, from top to bottom: scan, fingerprint, group, publish."""
+"""What surrounds every pass, whoever asks for it: the lock, the tables, the catalog, and the record of a failure."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import secrets
+import threading
+import time
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
-from functools import partial
-from itertools import chain, islice
-from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from pipeline.db.server.connection import Connection
 from pipeline.db.server.database import Database
 from pipeline.db.server.pool import borrow
-from pipeline.db.source.ranges import Range
-from pipeline.db.source.table import Source, id_text
-from pipeline.db.store.results import Results
-from pipeline.db.store.rulings import read_rulings, save_ruling
+from pipeline.db.source.sources import Sources, covers, describe, match_tables
+from pipeline.db.source.table import Source
+from pipeline.db.store.journal import Journal, MissingEntriesError
+from pipeline.db.store.lock import take_turn
+from pipeline.db.store.preparing import Prepared, Wanted, prepare
+from pipeline.db.store.results import is_intact
 from pipeline.db.store.runs import Run, close_abandoned, note_failure, note_success
-from pipeline.db.store.schema import Tables, prepare, take_turn
-from pipeline.group.rulings import amend
-from pipeline.model import Article, DedupError, Ruling, Status, without_passwords
+from pipeline.db.store.schema import Tables
+from pipeline.db.store.state import read_state
+from pipeline.group.catalog import Catalog
+from pipeline.kernels.arrays import Array
+from pipeline.model import DedupError, Ruling, without_passwords
 from pipeline.settings import Recipe, Settings
+from pipeline.sync.following import follow_journal
+from pipeline.sync.job import Job
 from pipeline.sync.method import method
-from pipeline.sync.scan import Changes, Job, find_changes
-from pipeline.sync.workers import Workers, start_workers
+from pipeline.sync.one_pass import Pass, Progress
+from pipeline.sync.workers import start_workers
 
-if TYPE_CHECKING:
-    from pipeline.group.catalog import Catalog
-    from pipeline.group.checks import Checks, Parcel
-    from pipeline.group.outcome import Outcome
+# Flags the articles to compare with their rows, by their places in the catalog's `by_key`.
+Plan = Callable[[Connection, Sources, Catalog], Array]
 
-Plan = Callable[[Connection, Job], Iterable[Range]]
-Progress = Callable[[str, int, int], None]  # A stage, the steps just done, and about how many it has.
-
-KEPT_CHARACTERS = 80_000_000  # Of the articles just read, so that checking a pair need not read them again.
+DESCRIBED_SECONDS = 300  # A pass that does not look at everything trusts a table's description for this long.
+SPARE_SLOTS, SPARE_ENTRIES = 20_000, 5000
 
 log = logging.getLogger(__name__)
 
 
-def everything(connection: Connection, job: Job) -> Iterable[Range]:
-    if keyless := job.source.count_keyless(connection):
-        log.warning("Rows of %s that have no id, so no result can name them: %d.", job.source.table, keyless)
-    return job.source.keyed.split(connection, Range())
-
-
 class Passes:
-    """The catalog is kept from one pass to the next, unless another writer comes between."""
+    """Threads may share one. It keeps the catalog from one pass to the next."""
 
     def __init__(self, settings: Settings, database: Database, progress: Progress = lambda *_: None) -> None:
         self._settings, self._database, self._progress = settings, database, progress
         self._recipe = Recipe.of(settings)
-        self._kept: dict[tuple[int, int], Catalog] = {}  # Under the salt and the generation that it reflects.
+        self._turn = threading.Lock()
+        self._catalog: Catalog | None = None
+        self._described: dict[str, Source] = {}
+        self._described_at = 0.0
         self._unrecorded: Run | None = None
 
     def run(
         self,
-        plan: Plan = everything,
+        plan: Plan | None = None,
         *,
         rebuild: bool = False,
         ruling: Ruling | None = None,
         next_due_in: int | None = None,
     ) -> Run:
+        """With no plan, it looks at everything. A pass for a ruling keeps to the settings that the results have."""
         run = Run()
-        try:
-            with borrow(self._database) as connection:
-                tables = Tables.named(connection, self._settings.prefix)
-                with take_turn(connection, tables), start_workers(self._settings) as workers:
-                    self._record_failure(connection)
-                    source = Source.find(connection, self._settings)
-                    state = prepare(connection, tables, source, source.record(self._recipe), method(), rebuild)
-                    close_abandoned(connection, tables)
-                    job = Job(self._database, source.salted(state.salt), tables.keyed, self._recipe)
-                    work = Pass(Results(connection, tables, state), job, workers, run, self._progress)
-                    work.make(plan(connection, job), self._kept, ruling)
-                    note_success(connection, tables, next_due_in)
-        except BaseException as error:
-            was_stopped = isinstance(error, KeyboardInterrupt)
-            if run.outcome != "ok" and (run.run_id or not (was_stopped or ruling)):
-                run.finish("interrupted" if was_stopped else "failed", without_passwords(str(error)) or None)
-                self._unrecorded = run
-                with suppress(DedupError), borrow(self._database) as connection:
-                    self._record_failure(connection)
-            raise
+        with self._turn:
+            try:
+                with Connection(self._database) as writer:
+                    tables = Tables.named(writer, self._settings.prefix)
+                    with (
+                        take_turn(writer, tables),
+                        borrow(self._database) as reader,
+                        start_workers(self._settings) as workers,
+                    ):
+                        self._record_failure(writer)
+                        wanted = self._wanted(reader, tables, is_thorough=not plan, as_stored=bool(ruling))
+                        prepared = prepare(writer, tables, wanted, may_change=rebuild)
+                        close_abandoned(writer, tables)
+                        kept, self._catalog = self._catalog, None
+                        catalog = None if rebuild else _follow(reader, tables, prepared, kept, is_thorough=not plan)
+                        if not catalog or (not ruling and _is_wasteful(catalog, prepared)):
+                            catalog = Catalog(secrets.randbits(62), prepared.stored.last_entry)
+                        due = plan(reader, wanted.sources, catalog) if plan else np.ones(len(catalog.by_key), bool)
+                        job = Job(self._database, wanted.sources, wanted.recipe)
+                        Pass(writer, reader, tables, prepared, catalog, job, workers, run, self._progress).make(
+                            due, ruling
+                        )
+                        self._catalog = catalog
+                        if not ruling:
+                            note_success(writer, tables, run, next_due_in)
+            except BaseException as error:
+                self._fail(run, error, is_excused=bool(ruling))
+                raise
+        run.finish("ok")
         return run
 
-    def _record_failure(self, connection: Connection) -> None:
-        """Stores the last failure, now or when the server is back."""
+    def _wanted(self, connection: Connection, tables: Tables, *, is_thorough: bool, as_stored: bool) -> Wanted:
+        patterns, recipe = self._settings.source_settings, self._recipe
+        stored = read_state(connection, tables, tables.existing(connection)) if as_stored else None
+        if stored and stored.sources:
+            patterns = list({source.given: None for source in stored.sources.values()})
+            recipe = recipe._replace(**stored.adopted(self._settings))
+        matched = match_tables(connection, patterns)
+        if stored:
+            matched |= {name: source.given for name, source in stored.sources.items() if name in matched}
+        if is_thorough or time.monotonic() > self._described_at + DESCRIBED_SECONDS:
+            self._described, self._described_at = {}, time.monotonic()
+        sources = describe(connection, matched, self._described)
+        self._described = dict(sources)
+        for source in sources.values() if is_thorough else ():
+            if keyless := source.count_keyless(connection):
+                log.warning("Rows of %s that have no id, so no result can name them: %d.", source.name, keyless)
+        return Wanted(patterns, matched, sources, recipe, method())
+
+    def _fail(self, run: Run, error: BaseException, *, is_excused: bool) -> None:
+        """A pass that was stopped, or a ruling that was refused, is no failure unless it had begun to work."""
+        self._described, was_stopped = {}, isinstance(error, KeyboardInterrupt)
+        if run.outcome != "ok" and (run.run_id or not (was_stopped or is_excused)):
+            run.finish("interrupted" if was_stopped else "failed", without_passwords(str(error)) or None)
+            self._unrecorded = run
+            with suppress(DedupError), Connection(self._database) as writer:
+                self._record_failure(writer)
+
+    def _record_failure(self, writer: Connection) -> None:
+        """Now or when the server is back, provided that the results are those of these settings' tables."""
         if self._unrecorded:
-            note_failure(connection, self._settings, self._unrecorded)
+            tables, patterns = Tables.named(writer, self._settings.prefix), self._settings.source_settings
+            state = read_state(writer, tables, existing) if "runs" in (existing := tables.existing(writer)) else None
+            if state and all(
+                any(covers(writer, pattern.table, name) for pattern in patterns) for name in state.sources
+            ):
+                note_failure(writer, tables, self._unrecorded)
             self._unrecorded = None
 
 
-class Pass:
-    """Its steps import the compiled code that they need, so that a pass with nothing to do loads none."""
+def _follow(
+    connection: Connection, tables: Tables, prepared: Prepared, kept: Catalog | None, *, is_thorough: bool
+) -> Catalog | None:
+    """The catalog as the last pass left it, unless everything must be worked out afresh."""
+    state = prepared.stored
+    if prepared.needs_rebuild:
+        if state.counts:
+            log.info("The method or the tables have changed, so every article is judged again.")
+        return None
+    try:
+        if not is_thorough or is_intact(connection, tables, state.counts):
+            return follow_journal(Journal(connection, tables["journal"]), state, kept)
+    except MissingEntriesError:
+        pass
+    log.warning("The tables %s were changed by something else, so every article is judged again.", tables)
+    return None
 
-    def __init__(self, results: Results, job: Job, workers: Workers, run: Run, progress: Progress) -> None:
-        self._results, self._job, self._workers, self._run, self._progress = results, job, workers, run, progress
-        self._articles: dict[Any, Article] = {}
-        self._stale: set[Any] = set()
 
-    def make(self, spans: Iterable[Range], kept: dict[tuple[int, int], "Catalog"], ruling: Ruling | None) -> None:
-        results, changes = self._results, self._scan(spans)
-        first = list(islice(changes, 1))
-        if first or ruling or results.state.generation != results.state.settled:
-            catalog = kept.pop((results.state.salt, results.state.generation), None)
-            kept.clear()
-            rulings = read_rulings(results.connection, results.tables, self._job.source)
-            rulings = amend(rulings, ruling, id_text) if ruling else rulings
-            catalog = self._fingerprint(chain(first, changes), catalog)
-            self._publish(*self._group(catalog, rulings), ruling)
-            kept[results.state.salt, results.generation] = catalog
-        self._run.finish("ok")
-
-    def _scan(self, spans: Iterable[Range]) -> Iterator[Changes]:
-        for changes in self._workers.map(find_changes, spans, self._job):
-            self._progress("Reading articles", changes.rows_seen, 0)
-            if changes.wanted or changes.deleted:
-                yield changes
-
-    def _fingerprint(self, changes: Iterable[Changes], catalog: "Catalog | None") -> "Catalog":
-        from pipeline.group.catalog import Catalog
-        from pipeline.sync.tasks import read_changes
-
-        results, run, room = self._results, self._run, KEPT_CHARACTERS
-        if catalog is None or catalog.is_wasteful:
-            catalog = Catalog()
-            for page in results.stored(self._job.source.columns.id):
-                catalog.add(page)
-            catalog.restore(results.copies(), results.joins(), results.ids_after(results.state.settled))
-        results.begin(run)
-        for read in self._workers.map(read_changes, changes, self._job, self._workers.are_threads):
-            results.store(read.stored)
-            catalog.add(read.stored, read.changes.deleted)
-            room -= sum(len(article.content) + 200 for article in read.articles.values())
-            self._articles |= read.articles if room > 0 else {}
-            run.articles_read += len(read.stored)
-            run.articles_deleted += len(read.changes.deleted)
-            run.not_compared += sum(row.status != Status.OK for row in read.stored)
-            run.bad_dates += read.bad_dates
-            self._progress("Reading articles", len(read.stored), 0)
-        return catalog
-
-    def _group(self, catalog: "Catalog", rulings: list[Ruling]) -> tuple["Outcome", "Checks"]:
-        from pipeline.group.checks import Checks
-        from pipeline.group.outcome import work_out
-        from pipeline.judge.measures import measure_pairs
-        from pipeline.judge.verdict import judge_pairs
-
-        judge, measure = (
-            partial(self._check, judge_pairs, "Checking pairs"),
-            partial(self._check, measure_pairs, "Measuring links"),
-        )
-        checks = Checks(catalog, judge, measure)
-        search = self._workers.map if self._workers.are_threads else lambda function, items: map(function, items)
-        return work_out(catalog, checks, rulings, search), checks
-
-    def _publish(self, outcome: "Outcome", checks: "Checks", ruling: Ruling | None) -> None:
-        results, run = self._results, self._run
-        run.pairs_checked, run.links_written, run.capped = len(checks), len(outcome.links), outcome.capped
-        run.counts, measured = outcome.counts, checks.measure(outcome.links)
-        with results.connection.transaction():
-            results.regroup(outcome)
-            for links in measured:
-                results.connection.insert(results.tables["links"], links)
-            results.settle(list(self._stale), outcome.counts)
-            if ruling:
-                save_ruling(results.connection, results.tables, ruling)
-            finished = replace(run)
-            finished.finish("ok")
-            finished.save(results.connection, results.tables)
-
-    def _check(self, check: Callable[..., Any], stage: str, parcels: Sequence["Parcel"]) -> Iterator[Any]:
-        from pipeline.sync.tasks import check_parcel
-
-        checked = self._workers.map(check_parcel, parcels, check, self._job, self._articles)
-        for found, stale in checked:
-            self._stale.update(stale)
-            self._progress(stage, 1, len(parcels))
-            yield found
+def _is_wasteful(catalog: Catalog, prepared: Prepared) -> bool:
+    """Retired slots and small entries pile up in the journal. Starting afresh this seldom costs each pass little."""
+    present, entries = len(catalog.by_key), catalog.last_entry - prepared.stored.base_entry
+    return len(catalog.ids) > 2 * present + SPARE_SLOTS or entries > present / 25 + SPARE_ENTRIES

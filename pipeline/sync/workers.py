@@ -2,10 +2,10 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 from pipeline.model import DedupError
 from pipeline.settings import Settings
@@ -14,59 +14,104 @@ CONNECT_SECONDS = 10
 TASKS_AHEAD = 4  # For each thread.
 
 
-class Workers(NamedTuple):
-    executor: Executor
+class Workers:
     threads: int
+    shards = 1  # The index is kept in this many parts.
+    share_memory = True
 
-    @property
-    def are_threads(self) -> bool:
-        return isinstance(self.executor, ThreadPoolExecutor)
+    def __init__(self, threads: int) -> None:
+        self.threads = threads + 1  # Tasks spend some of their time waiting for the server.
+        self._pool = ThreadPoolExecutor(self.threads)
 
-    def map(self, function: Callable[..., Any], items: Iterable[Any], *arguments: Any) -> Iterator[Any]:
-        """`function(*arguments, item)` for each item, in order. It starts at once, and only so many run ahead."""
-        submitted = (self.executor.submit(function, *arguments, item) for item in items)
-        return _results(deque(islice(submitted, TASKS_AHEAD * self.threads)), submitted)
+    def submit(self, function: Callable[..., Any], *arguments: Any, shard: int | None = None) -> "Future[Any]":
+        """A task that names a shard runs where that is kept."""
+        return self._pool.submit(function, *arguments)
 
+    def share(self, value: Any) -> Any:
+        """A large argument of many tasks."""
+        return value
 
-def _results(running: deque[Future[Any]], submitted: Iterator[Future[Any]]) -> Iterator[Any]:
-    try:
-        while running:
-            running.extend(islice(submitted, 1))
-            yield running.popleft().result()
-    finally:
-        for future in running:
-            future.cancel()
+    def map(
+        self, function: Callable[..., Any], items: Iterable[Any], *arguments: Any, ahead: int = TASKS_AHEAD
+    ) -> Iterator[Any]:
+        """`function(*arguments, item)` for each item, in order."""
+        return self.results((self.submit(function, *arguments, item) for item in items), ahead)
 
+    def results(self, submitted: Iterator["Future[Any]"], ahead: int) -> Iterator[Any]:
+        """It starts at once, and only so many for each thread run ahead."""
+        running = deque(islice(submitted, ahead * self.threads))
 
-@contextmanager
-def start_workers(settings: Settings) -> Iterator[Workers]:
-    with _cluster(settings.cluster) if settings.cluster else _threads(settings.thread_count + 1) as workers:
-        yield workers
+        def in_order() -> Iterator[Any]:
+            while running:
+                running.extend(islice(submitted, 1))
+                yield running.popleft().result()
 
+        return in_order()
 
-@contextmanager
-def _threads(count: int) -> Iterator[Workers]:
-    executor = ThreadPoolExecutor(count)
-    try:
-        yield Workers(executor, count)
-    finally:
-        executor.shutdown(wait=False, cancel_futures=True)  # Tasks only read, so a pass that stops need not wait.
+    def close(self) -> None:
+        self._pool.shutdown(wait=False, cancel_futures=True)  # Tasks only read, so a pass that stops need not wait.
 
 
-@contextmanager
-def _cluster(address: str) -> Iterator[Workers]:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise DedupError("--cluster needs Dask. Install gather-dedup with its `cluster` extra.") from None
-    try:
-        client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
-    except (OSError, ValueError):
-        raise DedupError(f"No Dask scheduler answers at {address}. Check --cluster, such as tcp://HOST:8786.") from None
-    with client:
+class Cluster(Workers):
+    """Each worker keeps a shard. If it dies, another makes that shard again."""
+
+    share_memory = False
+
+    def __init__(self, address: str) -> None:
         try:
-            client.wait_for_workers(1, timeout=3 * CONNECT_SECONDS)
-        except TimeoutError:
-            raise DedupError(f"The cluster has no workers. Start some with `dask worker {address}`.") from None
+            from distributed import Client
+        except ImportError:
+            raise DedupError("--cluster needs Dask. Install gather-dedup with its `cluster` extra.") from None
+        try:
+            self._client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+        except (OSError, ValueError):
+            raise DedupError(
+                f"No Dask scheduler answers at {address}. Check --cluster, such as tcp://HOST:8786."
+            ) from None
+        self._address = address
+        threads = self._await_workers()
+        self._homes, self.shards, self.threads = sorted(threads), len(threads), sum(threads.values())
+
+    def submit(self, function: Callable[..., Any], *arguments: Any, shard: int | None = None) -> Any:
+        home = {} if shard is None else {"workers": [self._homes[shard]], "allow_other_workers": True}
         # Not pure: the same range gives another answer once its rows have changed.
-        yield Workers(client.get_executor(pure=False), sum(client.nthreads().values()))
+        return _Watched(
+            self._client.submit(function, *(getattr(one, "future", one) for one in arguments), pure=False, **home),
+            self._await_workers,
+        )
+
+    def share(self, value: Any) -> Any:
+        return self.submit(_same, value)  # Unlike scattered data, a task's result outlives the worker that held it.
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _await_workers(self) -> dict[str, int]:
+        try:
+            self._client.wait_for_workers(1, timeout=3 * CONNECT_SECONDS)
+        except TimeoutError:
+            self.close()
+            raise DedupError(f"The cluster has no workers. Start some with `dask worker {self._address}`.") from None
+        return dict(self._client.nthreads())
+
+
+class _Watched:
+    """A task whose result is waited for only while there are workers to work on it."""
+
+    def __init__(self, future: Any, await_workers: Callable[[], object]) -> None:
+        self.future, self._await_workers = future, await_workers
+
+    def result(self) -> Any:
+        while True:
+            try:
+                return self.future.result(CONNECT_SECONDS)
+            except TimeoutError:
+                self._await_workers()
+
+
+def start_workers(settings: Settings) -> "closing[Workers]":
+    return closing(Cluster(settings.cluster) if settings.cluster else Workers(settings.thread_count))
+
+
+def _same(value: Any) -> Any:
+    return value

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from pipeline.db.source.table import id_text
 from pipeline.db.store import figures
 from pipeline.db.store.reader import Reader
 from pipeline.db.store.runs import now
@@ -37,23 +36,21 @@ def write_report(reader: Reader, path: Path) -> None:
     recipe = Recipe.of(reader.settings)
 
     def exhibit(*ids: Any) -> Exhibit:
-        found = reader.source.articles(reader.connection, ids)
-        articles = [found.get(key, Article("", "(deleted)")) for key in ids]
-        return Exhibit(list(map(id_text, ids)), articles, compare_with(recipe, *articles))
+        articles = list(map(reader.articles(ids).__getitem__, ids))
+        return Exhibit(list(map(reader.sources.spell, ids)), articles, compare_with(recipe, *articles))
 
     pages = Environment(loader=PackageLoader("pipeline.web", "."), autoescape=True, undefined=StrictUndefined)
     pages.filters |= {"abridged": _abridged, "strength": strength, "commas": "{:,}".format, "percent": "{:.1%}".format}
     page = pages.get_template("page.html").render(
-        source=reader.source.name,
+        source=reader.connection.database.name + "." + ", ".join(reader.sources),
         written_at=now(),
-        counts=reader.counts(),
+        counts=reader.require_results().counts,
         periods=figures.rate_over_time(reader),
         sizes=figures.group_sizes(reader),
         stories=[
-            (size, exhibit(original, figures.least_alike_copy(reader, original)))
-            for original, size, *_ in list(reader.groups(STORIES))
+            (size, exhibit(original, reader.members(original)[-1].key)) for original, size in reader.groups(STORIES)
         ],
-        doubts=[exhibit(*link) for link in figures.least_certain_links(reader, DOUBTFUL_LINKS)],
+        doubts=[exhibit(link.target, link.copy) for link in reader.merges("score", DOUBTFUL_LINKS, 0, "score < 1")],
     )
     try:
         path.write_text(page, "utf-8")

@@ -33,7 +33,7 @@ def test_status(sample):
 
 def test_status_fails_before_any_pass_and_when_the_daemon_is_late(crawl):
     assert "gather-dedup run" in crawl.refusal("status")
-    crawl.batch().run(next_due_in=-5)
+    crawl.passes().run(next_due_in=-5)
     assert as_json(crawl, "status", status=1)["health"] == "the daemon has missed a pass"
 
 

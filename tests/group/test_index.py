@@ -2,29 +2,48 @@ import random
 from itertools import combinations
 
 import numpy as np
+import pytest
 
-from pipeline.group.index import Index, Standing, are_candidates
-from pipeline.text.clean import clean
-from pipeline.text.sketch import sketch
-from pipeline.text.tokens import tokenize
+from pipeline.group.index import are_candidates
+from pipeline.group.segment import DamagedError, Segment
+from pipeline.model import Article
+from pipeline.settings import Recipe
+from pipeline.text.fingerprint import fingerprint
 from tests.crawl import story
+from tests.group.table import Table
 
 
 def test_the_index_finds_what_trying_every_pair_finds():
     chance = random.Random(1)
-    texts = [
-        "".join(story(part, 10 + part) for part in chance.sample(range(150), chance.randint(1, 6))) for _ in range(300)
+    articles = [
+        Article("".join(story(part, 10 + part) for part in chance.sample(range(60), chance.randint(1, 5))))
+        for _ in range(90)
     ]
-    sketches, index = sketch(tokenize(clean(texts))), Index()
-    slots = np.arange(len(texts))
-    for some in np.split(slots, [200, 270, 290, 298]):
-        index.add(sketch(tokenize(clean([texts[slot] for slot in some]))))
-        index.sort()
-    found = index.search(slots, Standing(slots.astype(np.int32), slots, slots.astype(np.int32)), 100)
+    table = Table()
+    table.add(dict(enumerate(articles)))
+    found = table.search(np.arange(len(articles)), 30)
     expected = {
         (a, b)
-        for a, b in combinations(slots, 2)
-        if are_candidates(sketches.row(a).tobytes(), sketches.row(b).tobytes())
+        for a, b in combinations(range(len(articles)), 2)
+        if are_candidates(fingerprint([articles[a], articles[b]], Recipe()).sketches)
     }
-    assert len(expected) > 500
-    assert {tuple(sorted(pair)) for pair in zip(found.asking, found.found, strict=True)} == expected
+    assert len(expected) > 200
+    assert {tuple(sorted(pair)) for pair in zip(found.asking.tolist(), found.found.tolist(), strict=True)} == expected
+
+
+def test_a_segment_gives_the_entries_of_any_keys_and_knows_when_it_is_damaged():
+    chance = np.random.default_rng(1)
+    keys = chance.choice(chance.integers(0, 2**32, 9000, np.uint64), 30_000)
+    entries = np.sort(keys << np.uint64(32) | np.arange(len(keys), dtype=np.uint64))
+    segment, wanted = Segment.of(entries, 7), np.unique([*keys[:500], 0, 2**32 - 1]).astype(np.uint32)
+    assert segment.holding(wanted).tolist() == entries[np.isin(entries >> np.uint64(32), wanted)].tolist()
+    assert np.concatenate([segment.window(number) for number in range(256)]).tolist() == entries.tolist()
+    for damaged in (
+        segment._replace(entries=entries ^ np.uint64(1) << np.uint64(9) | np.uint64(1)),
+        segment._replace(directory=np.zeros_like(segment.directory)),
+        segment._replace(seed=8),
+    ):
+        with pytest.raises(DamagedError):
+            damaged.holding(wanted)
+        with pytest.raises(DamagedError):
+            damaged.window(3)

@@ -44,8 +44,9 @@ def test_the_tables_are_identical_even_if_a_worker_is_killed(new_crawl, own_serv
             [list(cluster.scheduler.transition_log), client.get_scheduler_logs(), client.get_worker_logs(), caplog.text]
         )
     assert crawl.results() == expected
-    assert "read_changes" in seen
+    assert "read_rows" in seen
     assert "check_parcel" in seen
+    assert "poll_for" in seen
     assert password not in seen
 
 

@@ -55,7 +55,7 @@ def test_a_fault_in_the_set_up_ends_it_at_once(bare):
 def test_ticks_take_new_rows_at_once_and_sweep_the_rest_in_steps(crawl, monkeypatch):
     monkeypatch.setattr("pipeline.sync.daemon.SWEEP_ROWS_PER_SECOND", 0)
     crawl.add(*((number, story(number, 20)) for number in range(0, 8000, 2)))
-    watch = Watch(crawl.batch())
+    watch = Watch(crawl.passes())
     watch.tick()
     crawl.add((9000, A), (7001, A), (4501, A))
     crawl.sql("DELETE FROM articles WHERE id = 2500")
@@ -72,7 +72,7 @@ def test_new_rows_with_scattered_ids_are_taken_on_the_next_tick(new_crawl, monke
         table="CREATE TABLE articles (id CHAR(8) PRIMARY KEY, content TEXT, title TEXT, published_at DATE)"
     )
     crawl.add(*((f"{number:04}", "text") for number in range(3500)))
-    watch = Watch(crawl.batch(encoding="utf-8"))
+    watch = Watch(crawl.passes(encoding="utf-8"))
     watch.tick()
     crawl.add(("1800a", "more"))
     assert watch.tick().articles_read == 1

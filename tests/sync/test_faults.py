@@ -9,14 +9,16 @@ from itertools import count
 import pytest
 
 from pipeline.db.server.connection import Connection
-from pipeline.db.store.schema import NAMES, Tables, take_turn
+from pipeline.db.source.sources import RESULT_TABLES
+from pipeline.db.store.lock import lock_name, take_turn
+from pipeline.db.store.schema import Tables
 from pipeline.model import DatabaseError, DedupError
 from pipeline.settings import Settings
 from pipeline.sync.passes import Passes
 from tests.crawl import story, wait_until
 
 A, B = story("a"), story("b")
-WRITES = ("INSERT", "UPDATE", "DELETE", "CREATE", "DROP", "COMMIT")
+WRITES = ("INSERT", "UPDATE", "DELETE", "CREATE", "DROP", "RENAME", "COMMIT")
 
 
 class Died(BaseException):
@@ -45,7 +47,7 @@ def die_at_write(patch, number):
 @pytest.mark.parametrize("work", ["set-up", "changes", "rebuild", "new key type"])
 def test_dying_at_any_write(crawl, monkeypatch, work):
     def arrange():
-        for name in NAMES:
+        for name in RESULT_TABLES:
             crawl.sql(f"DROP {'VIEW' if name == 'groups' else 'TABLE'} IF EXISTS dedup_{name}")
         crawl.sql("DELETE FROM articles")
         crawl.add((1, A), (2, A), (3, A + "完"), (4, B), (5, B), (6, B[:120]))
@@ -63,13 +65,13 @@ def test_dying_at_any_write(crawl, monkeypatch, work):
         with monkeypatch.context() as patch:
             die_at_write(patch, number)
             try:
-                crawl.run(rebuild=work in ("rebuild", "new key type"))
+                crawl.run(rebuild=work == "rebuild")
                 break
             except Died:
                 pass
-        if work in ("changes", "rebuild"):
+        if work != "set-up":
             assert not crawl.dangling()
-        crawl.run(rebuild=work == "new key type" and number < 3)
+        crawl.run()
         assert crawl.results() == expected, number
         assert "running" not in outcomes(crawl)
         arrange()
@@ -83,7 +85,7 @@ def test_kill_nine(crawl):
     with Connection(crawl.database) as blocker, blocker.transaction():
         blocker.rows("SELECT * FROM dedup_sizes FOR UPDATE")
         with crawl.start("run", "--rebuild") as process:
-            wait_until(lambda: crawl.sql("SELECT MIN(generation) FROM dedup_articles") == [(2,)])
+            wait_until(lambda: "dedup_sizes" in str(crawl.sql("SHOW FULL PROCESSLIST")))
             process.send_signal(signal.SIGKILL)
         assert crawl.results() == expected
     wait_until(
@@ -101,7 +103,7 @@ def test_kill_nine(crawl):
 
 def test_a_worker_that_has_lost_the_lock_cannot_write(crawl):
     crawl.add((1, A), (2, A))
-    lock = Tables(crawl.database.name, "dedup_").lock_name
+    lock = lock_name(Tables(crawl.database.name, "dedup_"))
 
     def overtake(stage, *_):
         if stage == "Checking pairs":
@@ -129,7 +131,7 @@ def test_a_deadlock_fails_one_pass_and_harms_nothing(crawl):
                     for row in crawl.sql("SHOW FULL PROCESSLIST")
                 )
             )
-            rival.rows("SELECT * FROM dedup_links FOR UPDATE")
+            rival.rows("SELECT * FROM dedup_articles FOR UPDATE")
 
         with rival.transaction():
             rival.insert("ballast", {"id": range(1000)})  # The lighter party is the victim.
@@ -156,7 +158,7 @@ def test_a_second_writer_says_that_it_waits(crawl):
 
 
 def test_writers_that_take_turns_never_use_a_stale_index(crawl):
-    batches = crawl.batch(), crawl.batch()
+    batches = crawl.passes(), crawl.passes()
     for number in range(6):
         crawl.add((10 - number, A))
         batches[number % 2].run()

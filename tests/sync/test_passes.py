@@ -26,7 +26,7 @@ def test_the_original_is_the_earliest_then_the_lowest_id(crawl):
     crawl.add((1, A), (2, A, None, day(9)), (3, A, None, day(2)), (4, A, None, day(2)), (5, B), (6, B))
     crawl.run()
     assert crawl.copies() == {1: 3, 2: 3, 4: 3, 6: 5}
-    assert sorted(crawl.sql("SELECT * FROM dedup_groups")) == [(3, 4), (5, 2)]
+    assert sorted(crawl.sql("SELECT original_id, size FROM dedup_groups")) == [(3, 4), (5, 2)]
 
 
 def test_a_second_pass_does_only_what_is_new(crawl):
@@ -111,7 +111,7 @@ def test_odd_rows_are_still_compared(crawl):
 def test_a_flood_of_copies_is_one_group_for_linear_work(crawl):
     crawl.add(*((number, A + story(number, 12)) for number in range(1, 1500)), (2000, B + A + C))
     done = crawl.run()
-    assert crawl.sql("SELECT * FROM dedup_groups") == [(1, 1499)]
+    assert crawl.sql("SELECT original_id, size FROM dedup_groups") == [(1, 1499)]
     assert (done.links_written, done.capped) == (1499, 0)
     assert done.pairs_checked < 3000
     crawl.sql("DELETE FROM articles WHERE id = 1")
@@ -154,11 +154,11 @@ def test_results_do_not_depend_on_threads_order_or_memory(crawl, monkeypatch):
     rows = [(number, story(chance.randrange(900), 100) + story(number, chance.randrange(40))) for number in range(2500)]
     chance.shuffle(rows)
     with monkeypatch.context() as patch:
-        patch.setattr("pipeline.sync.passes.KEPT_CHARACTERS", 20_000)
-        batch = crawl.batch(threads=5)
+        patch.setattr("pipeline.sync.one_pass.KEPT_CHARACTERS", 20_000)
+        passes = crawl.passes(threads=5)
         for start in range(0, len(rows), 500):
             crawl.add(*rows[start : start + 500])
-            batch.run()
+            passes.run()
     assert len(crawl.copies()) > 1000
     assert crawl.results() == crawl.results_from_nothing()
 
@@ -194,7 +194,7 @@ def test_the_record_of_passes_is_bounded(crawl, monkeypatch):
 
 @pytest.mark.parametrize("stage", ["Reading articles", "Checking pairs"])
 def test_an_edit_that_is_undone_after_the_pass_leaves_no_trace(crawl, monkeypatch, stage):
-    monkeypatch.setattr("pipeline.sync.passes.KEPT_CHARACTERS", 0)
+    monkeypatch.setattr("pipeline.sync.one_pass.KEPT_CHARACTERS", 0)
     crawl.add((1, A), (2, A + "完"))
 
     def edit(reached, rows, _):

@@ -40,7 +40,7 @@ def test_same_merges_two_groups(groups):
     assert groups.sql("SELECT article_id, duplicate_of, kind, score FROM dedup_links WHERE marked") == [
         (5, 2, "near", 1)
     ]
-    assert groups.sql("SELECT * FROM dedup_groups") == [(1, 5)]
+    assert groups.sql("SELECT original_id, size FROM dedup_groups") == [(1, 5)]
     groups.cli("mark", 2, 5, "clear")
     assert groups.results() == before
 

@@ -5,6 +5,8 @@ from pymysql.constants import CR, ER
 from pipeline.db.server.database import Database
 
 KILLED_ON_MARIADB, IDLE_TOO_LONG = 1927, 4031
+READ_ONLY = (ER.OPTION_PREVENTS_STATEMENT, 1836, 1874)  # By a setting of the server, or of InnoDB.
+DENIED = (ER.DBACCESS_DENIED_ERROR, ER.TABLEACCESS_DENIED_ERROR, ER.COLUMNACCESS_DENIED_ERROR)
 LOST = (
     0,
     CR.CR_SERVER_GONE_ERROR,
@@ -14,7 +16,8 @@ LOST = (
     KILLED_ON_MARIADB,
     IDLE_TOO_LONG,
 )
-PASSING = (*LOST, CR.CR_CONN_HOST_ERROR, ER.CON_COUNT_ERROR, ER.LOCK_DEADLOCK, ER.LOCK_WAIT_TIMEOUT)
+UNREACHABLE = (*LOST, CR.CR_CONN_HOST_ERROR)
+PASSING = (*UNREACHABLE, ER.CON_COUNT_ERROR, ER.LOCK_DEADLOCK, ER.LOCK_WAIT_TIMEOUT)
 
 
 def explain_error(database: Database, code: int, said: str) -> str:
@@ -29,7 +32,11 @@ def explain_error(database: Database, code: int, said: str) -> str:
         )
     if code == ER.BAD_DB_ERROR:
         return f"{said} at {database}. Check its name in --db or --prefix, or make it with CREATE DATABASE."
-    if code in (ER.DBACCESS_DENIED_ERROR, ER.TABLEACCESS_DENIED_ERROR, ER.COLUMNACCESS_DENIED_ERROR):
+    if code in READ_ONLY and "read" in said.lower():
+        return f"The server is read-only ({said}). Point --db at the one that takes writes."
+    if code == ER.NOT_SUPPORTED_YET and "LOCK" in said:
+        return f"MySQL said: {said}. Passes take turns by GET_LOCK, so a Galera cluster cannot hold the results."
+    if code in DENIED:
         return (
             f"{said}. The account needs SELECT on the articles, and SELECT, INSERT, UPDATE, DELETE, CREATE, DROP and "
             "CREATE VIEW where the results go. GRANT those, or name another schema with --prefix SCHEMA.dedup_"

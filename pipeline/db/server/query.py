@@ -4,9 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from pymysql.cursors import SSCursor
-
-from pipeline.db.server.connection import Connection
+from pipeline.db.server.connection import Connection, Stream
 from pipeline.db.server.database import Database
 from pipeline.model import DatabaseError, DedupError
 
@@ -23,12 +21,14 @@ SIDE_EFFECTS = {
 
 
 @contextmanager
-def run_query(database: Database, sql: str, may_write: bool) -> Iterator[SSCursor]:
+def run_query(database: Database, sql: str, may_write: bool) -> Iterator[Stream]:
     """In a session of its own, with the server's usual time zone and mode, as any other client would have."""
     with Connection(database) as connection:
         connection.rows("SET time_zone = @@GLOBAL.time_zone, sql_mode = @@GLOBAL.sql_mode")
+        connection.rows("SET net_write_timeout = 3600")  # The rows may be going to a pager.
         if not may_write:
-            _require_reading(sql, connection.value("SELECT @@sql_mode"))
+            if effect := side_effect(sql, connection.value("SELECT @@sql_mode")):
+                raise _refusal(effect)
             connection.rows("SET SESSION TRANSACTION READ ONLY")
         try:
             with connection.stream(sql.replace("%", "%%")) as rows:
@@ -43,14 +43,13 @@ def run_query(database: Database, sql: str, may_write: bool) -> Iterator[SSCurso
             ) from None
 
 
-def _require_reading(sql: str, mode: str) -> None:
+def side_effect(sql: str, mode: str = "") -> str:
+    """What a statement would do beyond reading, if anything."""
     code = _code(sql, mode).lower()
-    for pattern, effect in SIDE_EFFECTS.items():
-        if re.search(pattern, code):
-            raise _refusal(effect)
     verb = re.search(r"\w+", code)
     if verb and verb[0] not in READING_VERBS:
-        raise _refusal("is no SELECT, SHOW or EXPLAIN: either its SQL syntax is wrong, or it may change the server")
+        return "is no SELECT, SHOW or EXPLAIN: either its SQL syntax is wrong, or it may change the server"
+    return next((effect for pattern, effect in SIDE_EFFECTS.items() if re.search(pattern, code)), "")
 
 
 def _code(sql: str, mode: str) -> str:

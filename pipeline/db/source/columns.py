@@ -7,7 +7,7 @@ from pymysql.constants import ER
 
 from pipeline.db.server.connection import Connection, quote
 from pipeline.model import DatabaseError, DedupError, suggestion
-from pipeline.settings import Settings
+from pipeline.settings import SourceSettings
 
 
 class Column(NamedTuple):
@@ -34,6 +34,15 @@ class Column(NamedTuple):
         return self.is_integer or bool(re.match(r"(var)?(char|binary)\b", self.type))
 
     @property
+    def width(self) -> int:
+        """The most characters in a key of this type, as text."""
+        return 20 if self.is_integer else int(re.sub(r"\D", "", self.type) or 1) * (2 if self.is_bytes else 1)
+
+    @property
+    def can_be_indexed(self) -> bool:
+        return self.width <= 768  # InnoDB's limit, in utf8mb4.
+
+    @property
     def hides_encoding(self) -> bool:
         """Crawlers put UTF-8 and GBK in latin1 and binary columns alike, and the column cannot say which."""
         return self.is_bytes or (self.collation or "").startswith("latin1")
@@ -43,7 +52,8 @@ class Column(NamedTuple):
         """The type for a column that joins to this one."""
         if self.is_integer:
             return re.sub(r"\(\d+\)| zerofill", "", self.type)
-        return f"{self.type} COLLATE {self.collation}" if self.collation else self.type
+        # Newer servers call utf8 utf8mb3, and all of them take the older name.
+        return f"{self.type} COLLATE {self.collation.replace('utf8mb3', 'utf8')}" if self.collation else self.type
 
 
 class Columns(NamedTuple):
@@ -51,6 +61,8 @@ class Columns(NamedTuple):
     content: Column
     title: Column | None
     date: Column | None
+    url: Column | None
+    site: Column | None
 
 
 def split_name(connection: Connection, name: str) -> tuple[str, str]:
@@ -94,7 +106,7 @@ def indexed_columns(connection: Connection, table: str) -> dict[str, bool] | Non
     return dict(sorted(leading, key=lambda column: column[1]))
 
 
-def find_columns(connection: Connection, settings: Settings) -> Columns:
+def find_columns(connection: Connection, settings: SourceSettings) -> Columns:
     columns = {column.name.lower(): column for column in list_columns(connection, settings.table)}
     table = settings.table
 
@@ -113,28 +125,34 @@ def find_columns(connection: Connection, settings: Settings) -> Columns:
         named(settings.content_column, "--content-column"),
         optional(settings.title_column, "title", "--title-column"),
         optional(settings.date_column, "published_at", "--date-column"),
+        optional(settings.url_column, "url", "--url-column"),
+        optional(settings.site_column, "site", "--site-column"),
     )
 
 
-def require_readable(settings: Settings, columns: Columns, indexed: dict[str, bool] | None) -> None:
+def require_readable(settings: SourceSettings, columns: Columns, indexed: dict[str, bool] | None) -> None:
     table, key = settings.table, columns.id
     if not key.can_be_key:
         raise DedupError(
-            f"Column {key.name} is {key.type}, but a key must be an integer, CHAR, VARCHAR or BINARY. Name another "
-            f"with --id-column, or add one and name that: {add_key(table, 'row_id')}"
+            f"Column {key.name} of {table} is {key.type}, but a key must be an integer, CHAR, VARCHAR or BINARY. "
+            f"Name another with --id-column, or add one and name that: {add_key(table, 'row_id')}"
         )
     if indexed is not None and key.name not in indexed:
+        cure = "make this one a key" if key.can_be_indexed else "add one and name that"
         raise DedupError(
-            f"Column {key.name} of {table} has no index, so every page would read the whole table. Name a key with "
-            f"--id-column, or make this one a key: {add_index(table, key.name)}"
+            f"Column {key.name} of {table} has no index on its whole value, so every page would read the whole table. "
+            f"Name a key with --id-column, or {cure}: "
+            + (add_index(table, key.name) if key.can_be_indexed else add_key(table, "row_id"))
         )
     if not columns.content.is_text:
-        raise DedupError(f"Column {columns.content.name} holds no text. Name the body with --content-column.")
+        raise DedupError(
+            f"Column {columns.content.name} of {table} holds no text. Name the body with --content-column."
+        )
     for column in (columns.content, columns.title):
         if column and column.hides_encoding and not settings.encoding:
             raise DedupError(
-                f"Column {column.name} is {'binary' if column.is_bytes else 'latin1'}, which does not say how its "
-                "text is encoded. Say so with --encoding utf-8, --encoding gbk or --encoding latin1."
+                f"Column {column.name} of {table} is {'binary' if column.is_bytes else 'latin1'}, which does not "
+                "say how its text is encoded. Say so with --encoding utf-8, --encoding gbk or --encoding latin1."
             )
 
 

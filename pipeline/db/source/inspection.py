@@ -59,7 +59,9 @@ def propose(connection: Connection, settings: Settings, given: set[str]) -> dict
     choices["id_column"] = choose("id_column", lambda: _key(connection, table.value, others))
     choices["title_column"] = choose("title_column", lambda: _title(others))
     choices["date_column"] = choose("date_column", lambda: _date(others))
-    Source.find(connection, replace(settings, **{name: choice.value for name, choice in choices.items()}))
+    Source.find(
+        connection, replace(settings.source_settings[0], **{name: choice.value for name, choice in choices.items()})
+    )
     return choices
 
 

@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 
 from pipeline.db.batching import batches_by_size, read_ahead
 from pipeline.db.server.connection import STATEMENT_CHARACTERS, Connection, quote
-from pipeline.db.source.columns import find_columns, list_columns, list_tables, split_name
+from pipeline.db.source.columns import find_columns, list_tables, split_name
 from pipeline.formats.fields import FLAGS
 from pipeline.formats.files import Record
 from pipeline.model import DatabaseError, DedupError
-from pipeline.settings import Settings
+from pipeline.settings import SourceSettings
 from pipeline.text.dates import as_written, is_timed, microseconds, parse_date
 
 Identity = tuple[str, datetime | None]  # A digest of a row's texts, and its date.
@@ -33,20 +33,20 @@ class Loaded(NamedTuple):
         return [f"{note}: {count:,}." if count else f"{note}." for note, count in (notes | self.notes).items()]
 
 
-def named_fields(settings: Settings) -> dict[str, str | None]:
+def named_fields(settings: SourceSettings) -> dict[str, str | None]:
     """The name of each part, in files and in the table. None means the part's own name, and empty means no column."""
     return {
         "id": settings.id_column,
         "title": settings.title_column,
         "content": settings.content_column,
-        "url": None,
+        "url": settings.url_column,
         "published_at": settings.date_column,
-        "site": None,
+        "site": settings.site_column,
     }
 
 
 def load(
-    connection: Connection, settings: Settings, records: Iterable[Record], notes: Counter[str] | None = None
+    connection: Connection, settings: SourceSettings, records: Iterable[Record], notes: Counter[str] | None = None
 ) -> Loaded:
     pages = batches_by_size(records, lambda record: len(record.content or "") + 200, STATEMENT_CHARACTERS)
     first_page = next(pages, [])
@@ -62,7 +62,7 @@ def load(
     return Loaded(loader.added, total - loader.added, loader.notes)
 
 
-def _create(connection: Connection, table: str, settings: Settings, has_integer_ids: bool) -> None:
+def _create(connection: Connection, table: str, settings: SourceSettings, has_integer_ids: bool) -> None:
     key = "BIGINT AUTO_INCREMENT" if has_integer_ids else "VARCHAR(700) COLLATE utf8mb4_bin"
     kinds = {"id": f"{key} NOT NULL PRIMARY KEY", "content": "LONGTEXT", "published_at": "DATETIME"}
     columns: dict[str, str] = {}
@@ -83,12 +83,11 @@ def _is_integer(text: str) -> bool:
 
 
 class _Loader:
-    def __init__(self, connection: Connection, settings: Settings) -> None:
+    def __init__(self, connection: Connection, settings: SourceSettings) -> None:
         self.added, self.notes = 0, Counter[str]()
         self._connection, self._table = connection, quote(*split_name(connection, settings.table))
         found, names = find_columns(connection, settings), named_fields(settings)
-        others = {column.name.lower(): column for column in list_columns(connection, settings.table) if column.is_text}
-        url, site = (others.get((part if (name := names[part]) is None else name).lower()) for part in ("url", "site"))
+        url, site = (column if column and column.is_text else None for column in (found.url, found.site))
         columns = {"content": found.content, "title": found.title, "url": url, "site": site, "published_at": found.date}
         self._key, self._date = found.id, found.date
         self._homeless = [part for part, column in columns.items() if not column and names[part] != ""]

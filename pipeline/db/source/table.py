@@ -1,12 +1,14 @@
-"""Reads the crawler's table, with plain SELECTs that take no row locks."""
+"""Reads one of the crawler's tables, with plain SELECTs that take no row locks."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from pipeline.db.batching import batches, batches_by_size
 from pipeline.db.server.connection import IDS_PER_STATEMENT, Connection, Row, quote
+from pipeline.db.server.messages import DENIED, PASSING
+from pipeline.db.server.query import side_effect
 from pipeline.db.source.columns import (
     Column,
     Columns,
@@ -16,148 +18,188 @@ from pipeline.db.source.columns import (
     require_readable,
     split_name,
 )
-from pipeline.db.source.ranges import Keyed, Range
 from pipeline.formats.decoding import codec_name
-from pipeline.model import MOST_BYTES, MOST_TITLE, Article, DedupError
-from pipeline.settings import Recipe, Settings
+from pipeline.model import MOST_BYTES, MOST_TITLE, Article, ArticleKey, DatabaseError, DedupError
+from pipeline.settings import SourceSettings
 from pipeline.text.dates import parse_date
 
-PAGE_BYTES = 3_000_000  # Each kernel takes a page at a time.
+PAGE_BYTES = 4_000_000  # Each kernel takes a page at a time.
+ROW_BYTES = 600  # What a row costs beside its body.
+COLUMN_SETTINGS = ("id_column", "content_column", "title_column", "date_column", "url_column", "site_column")
+MOST_CHARACTERS = {"title": MOST_TITLE, "date": 100, "url": 2000, "site": 255}
+
+
+class Range(NamedTuple):
+    """The ids above `low`, up to and including `high`. `None` leaves that end open."""
+
+    low: Any = None
+    high: Any = None
 
 
 class SourceRow(NamedTuple):
     id: Any
-    sort_key: Any
     checksum: int
     article: Article
+    weight: bytes | None  # Of an id that is text. It orders the ids as their collation does.
     is_too_large: bool  # Its body was left on the server.
     has_bad_date: bool
 
 
 @dataclass(frozen=True)
 class Source:
-    schema: str
-    table: str
+    name: str  # As in `ArticleKey`.
+    table: str  # As SQL.
     columns: Columns
     encoding: str
+    where: str
     has_unique_key: bool
-    salt: int = 0  # Goes into every checksum, so a new salt makes every row look edited.
 
     @classmethod
-    def find(cls, connection: Connection, settings: Settings) -> "Source":
+    def find(cls, connection: Connection, settings: SourceSettings) -> "Source":
         columns, indexed = find_columns(connection, settings), indexed_columns(connection, settings.table)
         require_readable(settings, columns, indexed)
         is_hidden = any(column and column.hides_encoding for column in (columns.content, columns.title))
         encoding = codec_name(settings.encoding) if is_hidden else ""
-        is_unique = bool(indexed and indexed[columns.id.name])
-        return cls(*split_name(connection, settings.table), columns, encoding, is_unique)
-
-    def salted(self, salt: int) -> "Source":
-        return replace(self, salt=salt)
-
-    @property
-    def name(self) -> str:
-        return f"{self.schema}.{self.table}"
+        table, where = quote(*split_name(connection, settings.table)), settings.where.strip()
+        source = cls(settings.table, table, columns, encoding, where, bool(indexed and indexed[columns.id.name]))
+        if where:
+            source._require_condition(connection)
+        return source
 
     @property
-    def keyed(self) -> Keyed:
+    def settings(self) -> SourceSettings:
+        """With nothing left to a default."""
+        names = {
+            name: column.name if column else "" for name, column in zip(COLUMN_SETTINGS, self.columns, strict=True)
+        }
+        return SourceSettings(table=self.name, encoding=self.encoding, where=self.where, **names)
+
+    @cached_property
+    def key(self) -> str:
+        return quote(self.columns.id.name)
+
+    @cached_property
+    def checksum(self) -> str:
+        """A CRC is linear, so two rows that swap their bodies could keep their sum. A CRC of its digits is not."""
         parts = ", ".join(f"IFNULL(CRC32({quote(column.name)}), '')" for column in self.columns if column)
-        checksum = f"CRC32(CONCAT_WS(',', {self.salt}, {parts}))"
-        return Keyed(quote(self.schema, self.table), quote(self.columns.id.name), checksum)
+        return f"CRC32(CRC32(CONCAT_WS(',', {parts})))"
 
-    def record(self, recipe: Recipe) -> dict[str, Any]:
-        """The settings that are stored with the results, so that a change cannot go unnoticed."""
-        names = "id_column", "content_column", "title_column", "date_column"
-        columns = {name: column.name if column else "" for name, column in zip(names, self.columns, strict=True)}
-        lists = {name: _digest(getattr(recipe, name)) for name in ("user_dictionary", "stop_words")}
-        return columns | {"encoding": self.encoding} | recipe._asdict() | lists
+    def within(self, wanted: Range | Sequence[Any], *, filtered: bool = True) -> tuple[str, list[Any]]:
+        """A FROM and WHERE for the rows in a range, or with some ids; and their arguments."""
+        tests = dict(zip((">", "<="), wanted, strict=True)) if isinstance(wanted, Range) else {"IN": wanted}
+        tests = {test: value for test, value in tests.items() if value is not None}
+        conditions = [f"{self.key} {test} %s" for test in tests] or [f"{self.key} IS NOT NULL"]
+        conditions += [f"({self.where.replace('%', '%%')}\n)"] if self.where and filtered else []
+        return f"FROM {self.table} WHERE {' AND '.join(conditions)}", list(tests.values())
+
+    def total(self, connection: Connection, span: Range) -> Row:
+        """A count and a sum, worked out on the server, that change when any row in the range does."""
+        source, arguments = self.within(span)
+        return connection.rows(f"SELECT COUNT(*), IFNULL(SUM({self.checksum}), 0) {source}", *arguments)[0]
+
+    def checksums(self, connection: Connection, span: Range) -> dict[Any, int]:
+        source, arguments = self.within(span)
+        return {row[0]: row[1] for row in connection.rows(f"SELECT {self.key}, {self.checksum} {source}", *arguments)}
+
+    def count(self, connection: Connection, span: Range, most: int) -> int:
+        source, arguments = self.within(span)
+        return int(connection.value(f"SELECT COUNT(*) FROM (SELECT 1 {source} LIMIT {most}) counted", *arguments))
+
+    def ids(self, connection: Connection, span: Range) -> list[Any]:
+        source, arguments = self.within(span)
+        return [row[0] for row in connection.rows(f"SELECT {self.key} {source} ORDER BY 1", *arguments)]
 
     def pages(self, connection: Connection, wanted: Range | Sequence[Any]) -> Iterator[list[SourceRow]]:
-        """The rows in a range, or those with some ids."""
-        key, content, title, date = self.columns
-        values = [
-            quote(key.name),
-            sort_key(key, quote(key.name)),
-            self.keyed.checksum,
-            f"IF(LENGTH({quote(content.name)}) > {MOST_BYTES}, NULL, IFNULL({_text(content)}, ''))",
-            f"IFNULL(LEFT({_text(title)}, {MOST_TITLE}), '')" if title else "''",
-            f"IFNULL(LEFT({_text(date)}, 100), '')" if date else "''",
-        ]
-        by_id = f"FROM {self.keyed.table} WHERE {self.keyed.key} IN %s"
-        for source, arguments in (
-            [self.keyed.within(wanted)]
-            if isinstance(wanted, Range)
-            else [(by_id, [some]) for some in batches(wanted, IDS_PER_STATEMENT)]
-        ):
-            with connection.stream(f"SELECT {', '.join(values)} {source}", *arguments, decode=False) as rows:
-                for page in batches_by_size(rows.fetchall_unbuffered(), lambda row: len(row[3] or b""), PAGE_BYTES):
-                    yield list(map(self._decode, page))
+        for some in [wanted] if isinstance(wanted, Range) else batches(wanted, IDS_PER_STATEMENT):
+            source, arguments = self.within(some)
+            with connection.stream(f"SELECT {self._selected} {source}", *arguments, decode=False) as rows:
+                for page in batches_by_size(rows, lambda row: len(row[2] or b"") + ROW_BYTES, PAGE_BYTES):
+                    yield self._decode(page)
 
-    def rows(self, connection: Connection, ids: Sequence[Any]) -> dict[Any, SourceRow]:
-        return {row.id: row for page in self.pages(connection, ids) for row in page}
-
-    def articles(self, connection: Connection, ids: Sequence[Any]) -> dict[Any, Article]:
-        return {key: row.article for key, row in self.rows(connection, ids).items()}
-
-    def parse_id(self, text: str) -> Any:
-        """An id as a user types it: a binary one in hexadecimal."""
+    def parse_id(self, text: str) -> ArticleKey:
+        """From an id as a user types it: a binary one in hexadecimal."""
         key = self.columns.id
         try:
-            return int(text) if key.is_integer else bytes.fromhex(text.removeprefix("0x")) if key.is_bytes else text
+            value = int(text) if key.is_integer else bytes.fromhex(text.removeprefix("0x")) if key.is_bytes else text
         except ValueError:
             form = "a whole number" if key.is_integer else "hexadecimal"
-            raise DedupError(f"{text} is no id of {self.table}: column {key.name} takes {form}.") from None
+            raise DedupError(f"{text} is no id of {self.name}: column {key.name} takes {form}.") from None
+        return ArticleKey(self.name, value)
 
     def require_distinct_ids(self, connection: Connection, span: Range) -> None:
         if self.has_unique_key:
             return
-        key, (source, arguments) = self.keyed.key, self.keyed.within(span)
-        for (repeated,) in connection.rows(f"SELECT {key} {source} GROUP BY 1 HAVING COUNT(*) > 1 LIMIT 1", *arguments):
+        source, arguments = self.within(span)
+        sql = f"SELECT {self.key} {source} GROUP BY 1 HAVING COUNT(*) > 1 LIMIT 1"
+        for (repeated,) in connection.rows(sql, *arguments):
             raise DedupError(
-                f"Several rows of {self.table} have the {self.columns.id.name} {id_text(repeated)}. Name a column of "
-                f"distinct values with --id-column, or add one and name that: {add_key(self.table, 'row_id')}"
+                f"Several rows of {self.name} have the {self.columns.id.name} {ArticleKey('', repeated).id_text}. "
+                f"Name a column of distinct values with --id-column, or add one and name that: "
+                f"{add_key(self.name, 'row_id')}"
             )
 
     def count_keyless(self, connection: Connection) -> int:
-        if not self.columns.id.nullable:
-            return 0
-        return int(connection.value(f"SELECT COUNT(*) FROM {self.keyed.table} WHERE {self.keyed.key} IS NULL"))
+        sql = f"SELECT COUNT(*) FROM {self.table} WHERE {self.key} IS NULL"
+        return int(connection.value(sql)) if self.columns.id.nullable else 0
 
     def ids_ascend(self, connection: Connection, rows: int) -> bool:
         """Whether new rows can be expected after the old ones. Hashes, UUIDs and URLs land anywhere."""
         key = self.columns.id
         if key.counts_up or not key.is_integer:
             return key.counts_up
-        low, high = connection.rows(f"SELECT MIN({self.keyed.key}), MAX({self.keyed.key}) FROM {self.keyed.table}")[0]
-        return high is not None and bool(high - low < 100 * rows)
+        low, high = connection.rows(f"SELECT MIN({self.key}), MAX({self.key}) FROM {self.table}")[0]
+        return high is None or bool(high - low < 100 * max(rows, 1000))
 
-    def _decode(self, row: Row) -> SourceRow:
-        key, weight, checksum, body, title, date = row
-        columns = self.columns
-        date = date.decode(self._codec(columns.date), "replace").strip()
-        published = parse_date(date) if date else None
-        # A title that its column cut short may end in part of a character.
-        texts = (
-            (body or b"").decode(self._codec(columns.content), "replace"),
-            title.decode(self._codec(columns.title), "ignore"),
+    def _require_condition(self, connection: Connection) -> None:
+        """It must parse both bare and in brackets, so that it cannot break out of them."""
+        try:
+            for form in ("{}\n", "({}\n)"):
+                sql = f"SELECT 1 FROM {self.table} WHERE {form.format(self.where.replace('%', '%%'))} LIMIT 0"
+                if effect := side_effect(sql):
+                    raise DedupError(f"The --where of {self.name} {effect}. Give a condition that only reads.")
+                connection.rows(sql)
+        except DatabaseError as error:
+            if error.code in (*PASSING, *DENIED):
+                raise
+            raise DedupError(f"The --where of {self.name} will not do. {error} An example is 'deleted = 0'.") from None
+
+    @cached_property
+    def _selected(self) -> str:
+        content, key = self.columns.content, self.columns.id
+        body = f"IF(LENGTH({quote(content.name)}) > {MOST_BYTES}, NULL, IFNULL({_text(content)}, ''))"
+        parts = [f"LEFT({_text(column)}, {MOST_CHARACTERS[part]})" for part, column in self._parts.items()]
+        return ", ".join([self.key, self.checksum, body, *parts, *[f"WEIGHT_STRING({self.key})"] * bool(key.collation)])
+
+    @cached_property
+    def _parts(self) -> dict[str, Column]:
+        return {part: column for part in MOST_CHARACTERS if (column := getattr(self.columns, part))}
+
+    def _decode(self, rows: list[Row]) -> list[SourceRow]:
+        ids, checksums, bodies, *others = zip(*rows, strict=True)
+        blanks, is_collated = [""] * len(ids), bool(self.columns.id.collation)
+        # A value that its column cut short may end in part of a character.
+        parts = {
+            part: self._strings(column, values, "ignore")
+            for (part, column), values in zip(self._parts.items(), others, strict=False)
+        }
+        titles, dates, urls, sites = (parts.get(part, blanks) for part in MOST_CHARACTERS)
+        moments = [parse_date(date) if date else None for date in dates]
+        articles = map(Article, self._strings(self.columns.content, bodies, "replace"), titles, moments, urls, sites)
+        return list(
+            map(
+                SourceRow,
+                map(bytes.decode, ids) if is_collated else ids,
+                checksums,
+                articles,
+                others[-1] if is_collated else [None] * len(ids),
+                [body is None for body in bodies],
+                [not moment and bool(date.strip()) for date, moment in zip(dates, moments, strict=True)],
+            )
         )
-        key = key.decode() if columns.id.collation else key
-        return SourceRow(key, weight, checksum, Article(*texts, published), body is None, bool(date and not published))
 
-    def _codec(self, column: Column | None) -> str:
-        return (self.encoding and column and column.hides_encoding and self.encoding) or "utf-8"
-
-
-def _digest(text: str) -> str:
-    return text and f"a file with digest {hashlib.sha256(text.encode()).hexdigest()[:8]}"
-
-
-def id_text(key: Any) -> str:
-    return key.hex() if isinstance(key, bytes) else str(key)
-
-
-def sort_key(key: Column, column: str) -> str:
-    return f"WEIGHT_STRING({column})" if key.collation else column
+    def _strings(self, column: Column, values: Sequence[bytes | None], errors: str) -> list[str]:
+        codec = (column.hides_encoding and self.encoding) or "utf-8"
+        return [value.decode(codec, errors) if value else "" for value in values]
 
 
 def _text(column: Column) -> str:

@@ -1,86 +1,108 @@
-"""Writes the result tables, and reads back what a pass needs of them.
+"""Writes the tables that users read. A pass does all of it in one transaction, once every row is judged."""
 
-A pass stores fingerprints page by page, under a new generation. Everything that points from one row to another
-changes in one last transaction, which also settles that generation.
-"""
-
-import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from pipeline.db.server.connection import Connection, Row
-from pipeline.db.source.columns import Column
-from pipeline.db.source.table import sort_key
-from pipeline.db.store.runs import Run
-from pipeline.db.store.schema import State, Tables
-from pipeline.model import Stored
+from pipeline.db.source.sources import Sources, by_source
+from pipeline.db.store.schema import Tables
+from pipeline.model import ArticleKey
 
-LOAD_ROWS = 5000
+ARTICLE_COLUMNS = (
+    "source",
+    "article_id",
+    "original_source",
+    "original_id",
+    "is_original",
+    "status",
+    "simhash",
+    "source_site",
+    "source_published_at",
+)
+PAGE_ROWS = 10_000
+
+
+def as_stored(ids: list[Any], key_type: str) -> list[Any]:
+    """Where the tables' keys differ, all are stored as text."""
+    return [ArticleKey("", one).id_text for one in ids] if "COLLATE" in key_type else ids
 
 
 class Results:
-    def __init__(self, connection: Connection, tables: Tables, state: State) -> None:
-        self.connection, self.tables, self.state, self.generation = connection, tables, state, state.generation + 1
+    def __init__(self, connection: Connection, tables: Tables, key_type: str, version: int) -> None:
+        self._connection, self._tables, self._key_type = connection, tables, key_type
+        tops = [connection.value(f"SELECT MAX(version) FROM {tables[name]}") for name in ("articles", "deletions")]
+        self._is_empty = tops[0] is None
+        self.version: int = max(version, *(top or 0 for top in tops))
 
-    def stored(self, key: Column, after: int = 0) -> Iterator[list[Stored]]:
-        """Pages of the rows stored after a generation, without their SimHashes."""
-        columns = f"article_id, {sort_key(key, 'article_id')}, status, NULL, published_microseconds, source_checksum"
-        newer = f" WHERE generation > {after}" if after else ""
-        with self.connection.stream(f"SELECT {columns}, sketch FROM {self.tables['articles']}{newer}") as rows:
-            while page := rows.fetchmany(LOAD_ROWS):
-                yield list(map(Stored._make, page))
+    def write_articles(self, columns: Mapping[str, Sequence[Any]]) -> None:
+        """Takes `ARTICLE_COLUMNS`. A row that is as it was keeps its version."""
+        if not self._is_empty:
+            keys = list(map(ArticleKey, columns["source"], columns["article_id"]))
+            wanted = dict.fromkeys(zip(*(columns[name] for name in ARTICLE_COLUMNS), strict=True))
+            outdated = [row[0] for row in self._stored(keys, ARTICLE_COLUMNS) if wanted.pop(row[1:], True)]
+            self._connection.rows_for(f"DELETE FROM {self._tables['articles']} WHERE version IN %s", outdated)
+            columns = {name: [row[at] for row in wanted] for at, name in enumerate(ARTICLE_COLUMNS)}
+        self._insert_versioned("articles", columns)
 
-    def ids_after(self, generation: int) -> list[Any]:
-        sql = f"SELECT article_id FROM {self.tables['articles']} WHERE generation > %s"
-        return [row[0] for row in self.connection.rows(sql, generation)]
-
-    def copies(self) -> Sequence[Row]:
-        """Each copy and its original, as readers see them."""
-        differ = "CAST(article_id AS BINARY) <> CAST(original_id AS BINARY)"  # Even if only in case.
-        return self.connection.rows(f"SELECT article_id, original_id FROM {self.tables['articles']} WHERE {differ}")
-
-    def joins(self) -> Sequence[Row]:
-        """Each copy and its original by the verdict alone, rulings aside."""
-        sql = f"SELECT article_id, duplicate_of FROM {self.tables['links']} WHERE kind <> 'excerpt' AND NOT marked"
-        return self.connection.rows(sql)
-
-    def begin(self, run: Run) -> None:
-        self.connection.rows(f"UPDATE {self.tables['state']} SET generation = %s", self.generation)
-        run.save(self.connection, self.tables)
-
-    def store(self, rows: Sequence[Stored]) -> None:
-        """A new row starts as its own original. An edited one keeps its original until the pass settles."""
-        if rows:
-            ids, _, *values = zip(*rows, strict=True)
-            names = "status", "simhash", "published_microseconds", "source_checksum", "sketch"
-            columns = {
-                "article_id": ids,
-                "generation": [self.generation] * len(ids),
-                **dict(zip(names, values, strict=True)),
-            }
-            self.connection.insert(self.tables["articles"], {"original_id": ids, **columns}, update=columns)
-
-    def regroup(self, outcome: Any) -> None:
-        """The last transaction begins with this, adds the links, and ends with `settle`."""
-        connection = self.connection
-        articles, links, sizes = self.tables["articles"], self.tables["links"], self.tables["sizes"]
-        if outcome.replaces_all:
-            connection.rows(f"DELETE FROM {links}")
-            connection.rows(f"DELETE FROM {sizes}")
-        else:
-            connection.rows(f"DELETE FROM {links} WHERE marked = TRUE")
-            connection.rows_for(f"DELETE FROM {links} WHERE article_id IN %s", outcome.relinked)
-            connection.rows_for(f"DELETE FROM {links} WHERE duplicate_of IN %s AND kind = 'excerpt'", outcome.relinked)
-            connection.rows_for(f"DELETE FROM {sizes} WHERE original_id IN %s", outcome.resized)
-        # An id that changed only in case is both deleted and new, and is one row here.
-        connection.rows_for(
-            f"DELETE FROM {articles} WHERE article_id IN %s AND generation < %s", outcome.deleted, self.generation
+    def delete_articles(self, keys: Sequence[ArticleKey]) -> None:
+        stored = list(
+            map(ArticleKey, [key.source for key in keys], as_stored([key.id for key in keys], self._key_type))
         )
-        connection.insert(articles, outcome.originals, update=["original_id"])
-        connection.insert(sizes, outcome.sizes)
+        self._delete(list(self._stored(stored, ARTICLE_COLUMNS[:2])))
 
-    def settle(self, stale: Sequence[Any], counts: dict[str, int]) -> None:
-        """The next pass will read the `stale` ids again."""
-        connection, tables = self.connection, self.tables
-        connection.rows_for(f"UPDATE {tables['articles']} SET source_checksum = 0 WHERE article_id IN %s", stale)
-        connection.rows(f"UPDATE {tables['state']} SET settled = %s, counts = %s", self.generation, json.dumps(counts))
+    def delete_all_but(self, shown: Tables, is_kept: Callable[[ArticleKey], bool], sources: Sources) -> None:
+        """`shown` are the tables that readers see, which a draft is about to replace."""
+        if shown.shape(self._connection).names_sources:  # Nobody can be following tables that have no versions.
+            sql, last = f"SELECT version, source, article_id FROM {shown['articles']} WHERE version > %s", -1
+            while rows := self._connection.rows(f"{sql} ORDER BY 1 LIMIT {PAGE_ROWS}", last):
+                self._delete([row for row in rows if not is_kept(sources.key(*row[1:]))])
+                last = rows[-1][0]
+
+    def clear_groups(self) -> None:
+        for name in ("links", "sizes"):
+            self._connection.rows(f"DELETE FROM {self._tables[name]}")
+
+    def write_sizes(self, outdated: Sequence[int], columns: Mapping[str, Sequence[Any]]) -> None:
+        self._connection.rows_for(f"DELETE FROM {self._tables['sizes']} WHERE slot IN %s", outdated)
+        self._connection.insert(self._tables["sizes"], columns)
+
+    def write_links(self, outdated: Sequence[int], spelt: Iterable[tuple[Sequence[str], Sequence[str]]]) -> None:
+        """Takes parcels of the columns' names and the rows that `spell_rows` made of them."""
+        self._connection.rows_for(f"DELETE FROM {self._tables['links']} WHERE link_id IN %s", outdated)
+        for names, rows in spelt:
+            self._connection.insert_spelt(self._tables["links"], names, rows)
+
+    def _stored(self, keys: Sequence[ArticleKey], columns: Sequence[str]) -> Iterator[Row]:
+        """With its version first."""
+        sql = f"SELECT version, {', '.join(columns)} FROM {self._tables['articles']}"
+        sql += " WHERE article_id IN %s AND source = %s"
+        for source, ids in by_source(keys).items():
+            exactly = set(ids)  # The column's collation may take others for the same.
+            yield from (row for row in self._connection.rows_for(sql, ids, source) if row[2] in exactly)
+
+    def _delete(self, rows: Sequence[Row]) -> None:
+        self._connection.rows_for(
+            f"DELETE FROM {self._tables['articles']} WHERE version IN %s", [row[0] for row in rows]
+        )
+        ids = [ArticleKey(*row[1:]).id_text for row in rows]
+        self._insert_versioned("deletions", {"source": [row[1] for row in rows], "article_id": ids})
+
+    def _insert_versioned(self, table: str, columns: Mapping[str, Sequence[Any]]) -> None:
+        first, self.version = self.version + 1, self.version + len(columns["source"])
+        self._connection.insert(self._tables[table], {**columns, "version": range(first, self.version + 1)})
+
+
+def is_intact(connection: Connection, tables: Tables, counts: Mapping[str, int]) -> bool:
+    """Whether the tables agree with one another, and with what the last pass counted. If not, someone has edited them."""
+
+    original = "CRC32(CRC32(CONCAT(original_source, ':', HEX(original_id))))"
+
+    is_own = "article_id = original_id AND source = original_source"
+    [(articles, compared, misflagged, copies, of_copies)] = connection.rows(
+        f"SELECT COUNT(*), SUM(status = 'ok'), SUM(is_original <> ({is_own})), SUM(NOT is_original), "
+        f"SUM(IF(is_original, 0, {original})) FROM {tables['articles']}"
+    )
+    [(groups, of_groups)] = connection.rows(f"SELECT COUNT(*), SUM((size - 1) * {original}) FROM {tables['sizes']}")
+    links = connection.value(f"SELECT COUNT(*) FROM {tables['links']}")
+    found = [number or 0 for number in (articles, compared, copies, groups, links, misflagged, of_copies)]
+    return found == [*(counts[name] for name in ("articles", "ok", "duplicates", "groups", "links")), 0, of_groups or 0]

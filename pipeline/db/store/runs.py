@@ -1,11 +1,10 @@
 """The record of passes."""
 
 from dataclasses import asdict, dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from pipeline.db.server.connection import Connection
-from pipeline.db.store.schema import Tables, read_state, require_source
-from pipeline.settings import Settings
+from pipeline.db.store.schema import Tables
 
 RUNS_KEPT = 1000
 
@@ -36,9 +35,10 @@ class Run:
         if not self.run_id:
             return ["No article is new, edited or deleted."]
         seconds = ((self.finished_at or now()) - self.started_at).total_seconds()
+        subject = "tables have" if self.counts["tables"] > 1 else "table has"
         notes = {
             "Deleted from the source: {:,}.": self.articles_deleted,
-            "Not compared, being empty, too large or unreadable: {:,}.": self.not_compared,
+            "Not compared, being empty, no article, too large or unreadable: {:,}.": self.not_compared,
             "Zero or unreadable dates, taken as unknown: {:,}.": self.bad_dates,
             "Capped, as over 100 others share most of their wording: {:,}.": self.capped,
         }
@@ -46,7 +46,7 @@ class Run:
             f"Read {_some(self.articles_read, 'article')}, checked {_some(self.pairs_checked, 'pair')} and wrote "
             f"{_some(self.links_written, 'link')} in {seconds:.1f} s.",
             *(note.format(count) for note, count in notes.items() if count),
-            f"The table has {_some(self.counts['articles'], 'article')}, with "
+            f"The {subject} {_some(self.counts['articles'], 'article')}, with "
             f"{_some(self.counts['duplicates'], 'duplicate')} in {_some(self.counts['groups'], 'group')}.",
         ]
 
@@ -72,22 +72,19 @@ def close_abandoned(connection: Connection, tables: Tables) -> None:
     connection.rows(f"UPDATE {tables['runs']} SET outcome = 'interrupted' WHERE outcome = 'running'")
 
 
-def note_success(connection: Connection, tables: Tables, next_due_in: int | None) -> None:
+def note_success(connection: Connection, tables: Tables, run: Run, next_due_in: int | None) -> None:
     """A pass by hand leaves a daemon's next pass due, unless the daemon has already missed it."""
     connection.rows(
-        f"UPDATE {tables['state']} SET checked_at = NOW(3), failure = NULL, "
+        f"UPDATE {tables['state']} SET checked_at = NOW(3) - INTERVAL %s MICROSECOND, failure = NULL, "
         "due_at = COALESCE(NOW(3) + INTERVAL %s SECOND, IF(due_at > NOW(3), due_at, NULL))",
+        (now() - run.started_at) // timedelta(microseconds=1),
         next_due_in,
     )
 
 
-def note_failure(connection: Connection, settings: Settings, run: Run) -> None:
-    """Provided that the tables are this source's."""
-    tables = Tables.named(connection, settings.prefix)
-    if (state := read_state(connection, tables)) and "runs" in tables.existing(connection):
-        require_source(connection, tables, state, settings.table)
-        run.save(connection, tables)
-        connection.rows(f"UPDATE {tables['state']} SET failure = %s", run.error or "it was interrupted")
+def note_failure(connection: Connection, tables: Tables, run: Run) -> None:
+    run.save(connection, tables)
+    connection.rows(f"UPDATE {tables['state']} SET failure = %s", run.error or "it was interrupted")
 
 
 def expect_no_pass(connection: Connection, tables: Tables) -> None:

@@ -36,7 +36,7 @@ def apply_cure(bare, message):
     ],
 )
 def test_keys(bare, monkeypatch, kind, ids):
-    monkeypatch.setattr("pipeline.db.source.ranges.RANGE_ROWS", 2)
+    monkeypatch.setattr("pipeline.sync.scan.RANGE_ROWS", 2)
     fill(bare, f"id {kind} PRIMARY KEY, content TEXT", [(key, TEXT) for key in ids])
     bare.run()
     assert bare.copies() == {ids[1]: ids[0], ids[2]: ids[0]}
@@ -54,10 +54,10 @@ def test_keys(bare, monkeypatch, kind, ids):
 @pytest.mark.parametrize("kept", [True, False])
 def test_an_id_that_changes_only_in_case(bare, kept):
     fill(bare, "id VARCHAR(9) COLLATE utf8mb4_general_ci PRIMARY KEY, content TEXT", [(key, TEXT) for key in "abc"])
-    batch = bare.batch()
-    batch.run()
+    passes = bare.passes()
+    passes.run()
     bare.sql("UPDATE articles SET id = UPPER(id), content = IF(id = 'b', %s, content) WHERE id < 'c'", story(1))
-    (batch if kept else bare.batch()).run()
+    (passes if kept else bare.passes()).run()
     assert bare.copies() == {"c": "A"}
     assert bare.results() == bare.results_from_nothing()
 
@@ -149,7 +149,7 @@ def test_missing_names_come_with_a_hint(crawl):
 def test_a_prefix_belongs_to_one_table(sample):
     before = sample.results()
     sample.sql("CREATE TABLE others LIKE articles")
-    for command in (["run"], ["run", "--rebuild"], ["groups"]):
+    for command in (["run"], ["groups"]):
         assert "hold the results for articles" in sample.refusal(*command, "--table", "others")
     assert sample.results() == before
     sample.cli("status")

@@ -1,0 +1,28 @@
+"""Values as SQL, a column at a time, which is several times as quick as a value at a time."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import msgspec
+from pymysql.converters import escape_item
+
+_NUMBERS = {int, float, bool, type(None)}
+
+
+def spell_rows(columns: Iterable[Sequence[Any]]) -> list[str]:
+    """Each row's values, with commas between."""
+    return list(map(",".join, zip(*map(_spell_column, columns), strict=True)))
+
+
+def _spell_column(values: Sequence[Any]) -> Iterable[str]:
+    if values and _NUMBERS.issuperset(map(type, values)):
+        return msgspec.json.encode(list(values))[1:-1].decode().split(",")  # JSON spells these as SQL does.
+    return map({value: _spell(value) for value in set(values)}.__getitem__, values)
+
+
+def _spell(value: Any) -> str:
+    if isinstance(value, bytes):
+        return f"X'{value.hex()}'"
+    if isinstance(value, str) and not value.isascii():  # Escaping it would take eight times as long.
+        return f"_utf8mb4 X'{value.encode().hex()}'"
+    return str(escape_item(value, "utf8mb4"))

@@ -1,0 +1,71 @@
+"""Finds articles by title, URL, site and date. The sources have no index on those, so this asks the catalog."""
+
+from collections.abc import Iterator
+from datetime import date, datetime, time
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from pipeline.db.store.journal import Journal
+from pipeline.group.catalog import GONE, UNDATED, Catalog
+from pipeline.kernels.arrays import Array
+from pipeline.model import ArticleKey
+from pipeline.sync.reading import label
+from pipeline.text.dates import DAY, microseconds
+
+
+class Filter(NamedTuple):
+    text: str = ""  # A part of a title or of a URL, in any case.
+    site: str = ""
+    first_day: date | None = None
+    last_day: date | None = None
+    only_grouped: bool = False
+
+
+def browse(catalog: Catalog, journal: Journal, wanted: Filter, count: int, offset: int) -> list[tuple[ArticleKey, int]]:
+    """Articles and the sizes of their groups: the latest published first or, for a text, the latest read."""
+    published, is_wanted = catalog.rows["published"], catalog.originals != GONE
+    sizes = np.bincount(catalog.originals[is_wanted], minlength=1)
+    if wanted.site:
+        is_wanted &= catalog.rows["site"] == catalog.sites.get(wanted.site, len(catalog.sites))
+    if wanted.first_day or wanted.last_day:
+        first, last = (
+            microseconds(datetime.combine(day, time.min)) or 0
+            for day in (wanted.first_day or date.min, wanted.last_day or date.max)
+        )
+        is_wanted &= (first <= published) & (published < last + DAY)
+    if wanted.only_grouped:
+        is_wanted &= sizes[catalog.originals] > 1
+    if wanted.text.strip():
+        found = (slot for slot in _labelled(catalog, journal, label(wanted.text.strip())) if is_wanted[slot])
+        slots = np.array(list(islice(found, offset, offset + count)), int)
+    else:
+        slots = _latest(np.flatnonzero(is_wanted), published, offset + count)[offset:]
+    return list(zip(catalog.keys(slots), sizes[catalog.originals[slots]].tolist(), strict=True))
+
+
+def count_by_site(catalog: Catalog) -> dict[str, int]:
+    """The largest first."""
+    counts = np.bincount(catalog.rows["site"][catalog.by_key], minlength=len(catalog.sites)).tolist()
+    return dict(
+        sorted(
+            ((site, count) for site, count in zip(catalog.sites, counts, strict=True) if site and count),
+            key=lambda pair: -pair[1],
+        )
+    )
+
+
+def _labelled(catalog: Catalog, journal: Journal, text: bytes) -> Iterator[int]:
+    first_slots = dict(zip(catalog.pages["entry"].tolist(), catalog.pages["first_slot"].tolist(), strict=True))
+    for entry, labels in journal.labels_with(text, min(first_slots, default=1) - 1, catalog.last_entry):
+        yield from reversed([slot for slot, line in enumerate(labels.split(b"\n"), first_slots[entry]) if text in line])
+
+
+def _latest(slots: Array, published: Array, count: int) -> Array:
+    """Undated ones come last."""
+    ages = np.where(published[slots] == UNDATED, UNDATED, -published[slots])
+    if len(slots) > count:
+        is_young = ages <= np.partition(ages, count)[count]
+        slots, ages = slots[is_young], ages[is_young]
+    return np.asarray(slots[np.lexsort((-slots, ages))[:count]])

@@ -1,0 +1,205 @@
+"""One pass, from top to bottom: scan, fingerprint, group, publish.
+
+Readers see nothing of it until its one transaction commits, so a pass that dies leaves only litter in the journal.
+Each step imports the compiled code that it needs, so a pass with nothing to do loads none.
+"""
+
+import secrets
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import chain, islice
+from typing import TYPE_CHECKING
+
+import msgspec
+import numpy as np
+
+from pipeline.db.batching import batches_by_size
+from pipeline.db.server.connection import Connection
+from pipeline.db.source.splitting import TASK_BYTES
+from pipeline.db.store.journal import Entry, Journal
+from pipeline.db.store.preparing import Prepared
+from pipeline.db.store.results import Results
+from pipeline.db.store.runs import Run
+from pipeline.db.store.schema import SCHEMA_VERSION, Tables
+from pipeline.db.store.state import StoredSource
+from pipeline.group.catalog import Catalog
+from pipeline.kernels.arrays import Array
+from pipeline.model import Article, ArticleKey, Ruling
+from pipeline.sync.job import Job
+from pipeline.sync.scan import Scan, Unread
+from pipeline.sync.workers import Workers
+
+if TYPE_CHECKING:
+    from pipeline.group.outcome import Outcome
+    from pipeline.group.verdicts import Verdicts
+    from pipeline.sync.checking import Checks
+    from pipeline.sync.docket import Docket
+
+Progress = Callable[[str, int, int], None]  # A stage, the steps just done, and how many it has, if that is known.
+
+KEPT_CHARACTERS = 90_000_000  # Of the articles just read, so that checking a pair need not read them again.
+KEPT_OVERHEAD = 300  # In characters, for what is kept beside a body.
+WRITE_ROWS = 5000
+
+
+@dataclass
+class Pass:
+    writer: Connection  # It holds the lock.
+    reader: Connection
+    tables: Tables
+    prepared: Prepared
+    catalog: Catalog  # A new one, of a new edition, for a rebuild.
+    job: Job
+    workers: Workers
+    run: Run
+    progress: Progress
+    token: int = field(default_factory=lambda: secrets.randbits(62))
+    kept: dict[int, Article] = field(default_factory=dict)
+
+    @property
+    def is_rebuild(self) -> bool:
+        return self.catalog.edition != self.prepared.stored.edition
+
+    def make(self, due: Array, ruling: Ruling | None) -> None:
+        """`due` flags the articles to compare with their rows, by their places in `by_key`."""
+        published = self.catalog.leaders.copy()
+        docket = self._open_docket(ruling) if ruling else None
+        scan = Scan(self.reader, self.job.sources, self.catalog, self.workers)
+        changes = scan.changes(due)
+        first = list(islice(changes, 1))
+        if not (first or scan.deleted or ruling or self.is_rebuild):
+            self._save_state(self.prepared.stored.counts)
+            return
+        docket = docket or self._open_docket(None)
+        self.run.save(self.writer, self.tables)
+        self._fingerprint(chain(first, changes))
+        self.run.articles_deleted = scan.deleted
+        self._publish(docket, *self._group(docket, published))
+
+    def _open_docket(self, ruling: Ruling | None) -> "Docket":
+        from pipeline.sync.docket import Docket
+
+        docket = Docket(self.reader, self.tables, self.prepared.stored, self.job)
+        junk = docket.junk
+        if self.is_rebuild:
+            docket.digest_junk_again()
+        if ruling:
+            docket.amend(ruling)
+        self.catalog.rows["is_stale"] |= np.isin(
+            self.catalog.rows["digest"], np.array([*junk ^ docket.junk], np.uint64)
+        )
+        self.job = self.job._replace(junk=docket.junk)
+        return docket
+
+    def _fingerprint(self, changes: Iterable[Unread]) -> None:
+        from pipeline.sync.reading import read_rows
+
+        stored, run, room = self.prepared.stored, self.run, KEPT_CHARACTERS
+        self._journal.keep_only(stored.base_entry, stored.last_entry)
+        tasks = batches_by_size(changes, lambda unread: unread.size, TASK_BYTES)
+        for read in chain.from_iterable(self.workers.map(read_rows, tasks, self.job, self.workers.share_memory)):
+            first = len(self.catalog.ids)
+            self._journal.append(number := self.catalog.last_entry + 1, self.token, read.entry)
+            self.catalog.replay([(number, self.token, read.entry.contents)])
+            room -= int(self.catalog.rows["size"][first:].sum()) + KEPT_OVERHEAD * (len(self.catalog.ids) - first)
+            if room > 0:
+                self.kept.update(enumerate(read.articles, first))
+            elif room < -3 * KEPT_CHARACTERS:  # They would save little, and so large a pass needs the memory.
+                self.kept.clear()
+            run.articles_read += len(self.catalog.ids) - first
+            run.not_compared += read.not_compared
+            run.bad_dates += read.bad_dates
+            self.progress("Reading articles", len(self.catalog.ids) - first, 0)
+        self.catalog.sort()
+
+    def _group(self, docket: "Docket", published: Array) -> tuple["Outcome", "Verdicts", "Checks"]:
+        from pipeline.group.index import Candidates
+        from pipeline.group.outcome import settle
+        from pipeline.group.verdicts import Verdicts
+        from pipeline.sync.checking import Checks
+        from pipeline.sync.searching import StoredIndex, search
+
+        def find_candidates(slots: Array, first_new: int) -> Candidates:
+            index = StoredIndex.of(self.job.database, self.tables["journal"], self.catalog, self.workers.shards)
+            return search(self.workers, index, slots, first_new)
+
+        checks = Checks(self.job, self.catalog, self.workers, self.kept, self.progress)
+        verdicts, ruled = Verdicts(checks.judge), docket.in_force(self.catalog)
+        outcome = settle(self.catalog, published, ruled, find_candidates, verdicts, checks.likeness)
+        self.run.pairs_checked, self.run.capped = len(verdicts), outcome.capped
+        return outcome, verdicts, checks
+
+    def _publish(self, docket: "Docket", outcome: "Outcome", verdicts: "Verdicts", checks: "Checks") -> None:
+        from pipeline.group.links import unpack
+        from pipeline.sync.columns import link_writer
+
+        (stored, _, key_type, _, needs_reshaping), writer, links = self.prepared, self.writer, outcome.new_links
+        copies, targets, _ = unpack(links)
+        write = partial(link_writer, self.catalog, key_type, links, verdicts.on(copies, targets))
+        measured = (spelt for _, spelt in checks.each("Measuring links", write, copies, targets))
+        tables = self.tables.draft(writer, key_type) if needs_reshaping else self.tables
+        with writer.transaction():
+            results = Results(writer, tables, key_type, stored.counts.get("version", 0))
+            self._write_groups(results, outcome)
+            results.write_links(outcome.old_links.tolist(), measured)
+            if needs_reshaping:  # Renaming would commit in any case. Until the state is saved, it asks for a rebuild.
+                writer.rows("COMMIT")
+                self.tables.adopt(writer, tables, key_type)
+                writer.rows("START TRANSACTION")
+            self.catalog.rows["is_stale"][stale := np.array(sorted(checks.stale), np.int32)] = True
+            for contents in outcome.entries(stale):
+                self.catalog.last_entry, self.catalog.last_token = self.catalog.last_entry + 1, self.token
+                self._journal.append(self.catalog.last_entry, self.token, Entry(contents))
+            docket.save(writer)
+            self.run.links_written = len(links)
+            self.run.counts = outcome.counts | {"tables": len(self.job.sources), "version": results.version}
+            self._save_state(self.run.counts)
+            finished = replace(self.run)
+            finished.finish("ok")
+            finished.save(writer, self.tables)
+        self.run.finish("ok")
+        if self.is_rebuild:
+            self._journal.keep_only(stored.last_entry, self.catalog.last_entry)
+        if stored.schema_version < SCHEMA_VERSION:
+            self.tables.drop(writer, ["marks"])
+
+    def _write_groups(self, results: Results, outcome: "Outcome") -> None:
+        """Deletions come first, so that whoever follows the versions cannot pass a row that is yet to appear."""
+        from pipeline.sync.columns import article_columns, size_columns
+
+        catalog, key_type = self.catalog, self.prepared.key_type
+        if self.is_rebuild:
+            results.delete_all_but(self.tables, lambda key: catalog.find(key) is not None, self.job.sources)
+            results.clear_groups()
+        else:
+            results.delete_articles([key for key in catalog.keys(outcome.retired) if catalog.find(key) is None])
+        for start in range(0, len(outcome.rewritten), WRITE_ROWS):
+            slots = outcome.rewritten[start : start + WRITE_ROWS]
+            results.write_articles(article_columns(catalog, key_type, slots))
+            self.progress("Publishing", len(slots), len(outcome.rewritten))
+        is_group = outcome.sizes > 1
+        sizes = size_columns(catalog, key_type, outcome.resized[is_group], outcome.sizes[is_group])
+        results.write_sizes([] if self.is_rebuild else outcome.resized.tolist(), sizes)
+
+    def _save_state(self, counts: Mapping[str, int]) -> None:
+        stored, catalog = self.prepared.stored, self.catalog
+        state = self.prepared.wanted._replace(
+            edition=catalog.edition,
+            base_entry=stored.last_entry if self.is_rebuild else stored.base_entry,
+            last_entry=catalog.last_entry,
+            counts=counts,
+            sources={name: self._counted(name, source) for name, source in self.prepared.wanted.sources.items()},
+        )
+        if state != stored:
+            state.save(self.writer, self.tables, stored)
+
+    def _counted(self, name: str, source: StoredSource) -> StoredSource:
+        slots = self.catalog.by_key[self.catalog.stretch(name)]
+        last_id = ArticleKey(name, self.catalog.ids[slots[-1]]).id_text if len(slots) else None
+        total = int(self.catalog.rows["checksum"][slots].sum(dtype=np.int64))
+        return msgspec.structs.replace(source, articles=len(slots), total=total, last_id=last_id)
+
+    @property
+    def _journal(self) -> Journal:
+        return Journal(self.writer, self.tables["journal"])

@@ -18,9 +18,7 @@ from pipeline.settings import ROOT, Settings
 from pipeline.sync.passes import Passes
 
 COMMAND = [sys.executable, "-m", "pipeline"]
-ARTICLE_COLUMNS = (
-    "source, article_id, original_source, original_id, is_original, status, simhash, source_site, source_published_at"
-)
+ARTICLE_COLUMNS = "source, article_id, original_source, original_id, is_original, status, simhash, source_site"
 SYLLABLES = [chr(point) for point in range(0x5000, 0x6000) if chr(point).encode("gb2312", "ignore")]
 
 

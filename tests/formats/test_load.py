@@ -10,7 +10,7 @@ from pipeline.db.server.connection import Connection
 from pipeline.db.source import loader
 from pipeline.formats.files import Record
 from pipeline.model import DedupError
-from pipeline.settings import Settings
+from pipeline.settings import SourceSettings
 from tests.crawl import story
 
 ROWS = [(1, "大桥, 通车", '第一行\n"第二行" \\ 😀', datetime(2024, 5, 18, 9, 30)), (2, "Ferry", "It's quiet.", None)]
@@ -157,5 +157,5 @@ def test_a_failed_load_into_myisam_leaves_only_the_crawlers_rows(new_crawl, has_
         yield Record("9000" if failure == "id taken" else None, "too long", "last", None, None, "")
 
     with pytest.raises((DedupError, KeyboardInterrupt)), Connection(crawl.database) as connection:
-        loader.load(connection, Settings(), records())
+        loader.load(connection, SourceSettings(), records())
     assert crawl.sql("SELECT id, content FROM articles ORDER BY id") == [(1, "before"), (9000, "meanwhile")]

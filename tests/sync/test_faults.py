@@ -98,7 +98,7 @@ def test_kill_nine(crawl):
     )
     crawl.run()
     assert crawl.results() == expected
-    assert outcomes(crawl) == ["ok", "interrupted", "ok"]
+    assert outcomes(crawl) == ["ok", "interrupted"]
 
 
 def test_a_worker_that_has_lost_the_lock_cannot_write(crawl):

@@ -17,6 +17,7 @@ from pipeline.db.source.columns import (
     list_tables,
     split_name,
 )
+from pipeline.db.source.sources import others_tables
 from pipeline.db.source.table import Source
 from pipeline.model import DatabaseError, DedupError
 from pipeline.settings import Settings
@@ -92,13 +93,12 @@ def _bodies(samples: list[Sample]) -> list[Sample]:
 
 def _table(connection: Connection) -> Choice:
     found = {}
-    for table in list_tables(connection, connection.database.name):
+    for table in others_tables(list_tables(connection, connection.database.name)):
         try:
             samples = _sample(connection, table) if connection.is_alive() else []
         except DatabaseError:  # One that this account may not read, or a broken view.
             continue
-        is_ours = {"sketch", "schema_version", "pairs_checked", "ruling"} & {sample.column.name for sample in samples}
-        if not is_ours and (bodies := _bodies(samples)):
+        if bodies := _bodies(samples):
             found[table] = _describe(bodies[0])
     if len(found) == 1:
         return Choice(*found, "it is the only table with long texts")  # type: ignore[call-arg]

@@ -93,8 +93,7 @@ class Results:
 
 
 def is_intact(connection: Connection, tables: Tables, counts: Mapping[str, int]) -> bool:
-    """Whether the tables agree with one another, and with what the last pass counted. If not, someone has edited them."""
-
+    """Whether the tables agree with one another and with the last pass's counts. If not, someone has edited them."""
     original = "CRC32(CRC32(CONCAT(original_source, ':', HEX(original_id))))"
 
     is_own = "article_id = original_id AND source = original_source"

@@ -23,6 +23,7 @@ from pipeline.settings import Recipe, Settings, load_settings
 
 if TYPE_CHECKING:
     from pipeline.db.source.loader import Loaded
+    from pipeline.db.source.proposal import Proposal
     from pipeline.judge.comparison import Comparison
     from pipeline.sync.browsing import Filter
     from pipeline.sync.daemon import Observer
@@ -56,6 +57,17 @@ class Dedup:
 
     def close(self) -> None:
         self._opened.close()
+
+    def configure(self, path: Path) -> "Proposal":
+        """Finds the tables that hold articles, and writes a new configuration file that reads them."""
+        from pipeline.db.source.proposal import propose
+        from pipeline.formats.config_file import Section, write_config
+
+        with borrow(self.database) as connection:
+            proposal = propose(connection, self.settings)
+        sections = [Section(entry.patterns, entry.values, entry.likely_filter) for entry in proposal.entries]
+        write_config(path, self.settings, self.settings.db and self.database.url, sections)
+        return proposal
 
     def load(self, files: Iterable[Path]) -> "Loaded":
         """Adds the articles in some files to the source table: all of them, or none."""

@@ -39,22 +39,16 @@ def demo() -> None:
 @settings_options(*COMMON)
 def init(output: Path, **flags: Any) -> None:
     """Looks at a database, and writes a configuration file for it."""
-    from pipeline.db.server.pool import borrow
-    from pipeline.db.source.inspection import propose
-    from pipeline.formats.config_file import write_config
-    from pipeline.settings import FILE_SETTINGS, given_settings
-
-    given = given_settings(**flags)
-    with connect(flags) as dedup, borrow(dedup.database) as connection:
-        settings = dedup.settings
-        choices = propose(connection, settings, set(given))
-    print_rows(["setting", "value", "because"], [(name, *choice) for name, choice in choices.items()])
-    values = given | {name: choice.value for name, choice in choices.items()}
-    values |= {name: str(Path(given[name]).expanduser().resolve()) for name in FILE_SETTINGS if given.get(name)}
-    values |= {"db": connection.database.url} if settings.db else {}
-    write_config(output, values)
-    first = "put the password in GATHER_DEDUP_PASSWORD, and " if connection.database.password else ""
-    say(f"\nWrote {output}. Next, {first}run:\n  gather-dedup run --config {shlex.quote(str(output))}")
+    with connect(flags) as dedup:
+        entries, notes = dedup.configure(output)
+    for entry in entries:
+        say(entry.heading)
+        print_rows(["setting", "value", "because"], [(name, *choice) for name, choice in entry.choices.items()])
+        say(f"To leave deleted rows out, uncomment: where = {entry.likely_filter!r}\n" if entry.likely_filter else "")
+    for note in notes:
+        say(f"{note}\n")
+    first = "put the password in GATHER_DEDUP_PASSWORD, and " if dedup.database.password else ""
+    say(f"Wrote {output}. Next, {first}run:\n  gather-dedup run --config {shlex.quote(str(output))}")
 
 
 @click.command(epilog="Example: gather-dedup load articles.jsonl.gz")

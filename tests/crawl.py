@@ -129,9 +129,12 @@ class Crawl:
                 connection.rows(statement.replace("%", "%%"))
 
     def dangling(self):
+        """How many links, originals and groups name an article that has no row."""
         with Connection(self.database) as connection:
             return connection.value(
-                "SELECT COUNT(*) FROM (SELECT original_id id FROM dedup_articles UNION SELECT article_id FROM "
-                "dedup_links UNION SELECT duplicate_of FROM dedup_links UNION SELECT original_id FROM dedup_groups) "
-                "named LEFT JOIN dedup_articles ON article_id = id WHERE article_id IS NULL"
+                "SELECT COUNT(*) FROM (SELECT original_source name, original_id id FROM dedup_articles "
+                "UNION SELECT source, article_id FROM dedup_links "
+                "UNION SELECT duplicate_of_source, duplicate_of FROM dedup_links "
+                "UNION SELECT original_source, original_id FROM dedup_groups) named "
+                "LEFT JOIN dedup_articles ON article_id = id AND source = name WHERE article_id IS NULL"
             )

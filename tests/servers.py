@@ -39,7 +39,8 @@ class Server:
             set_up = [*self._command, "--initialize-insecure"]
         if not data.exists():
             self.folder.mkdir(parents=True, exist_ok=True)
-            subprocess.run(set_up, check=True, capture_output=True)
+            case = [option for option in options if option.startswith("--lower-case")]  # It is fixed at set-up.
+            subprocess.run([*set_up, *case], check=True, capture_output=True)
 
     def __enter__(self):
         self.start()

@@ -38,6 +38,8 @@ def test_a_flag_for_one_schedule_outranks_a_file_for_the_other(config):
         ("treshold = 0.7", "Unknown setting treshold in .* Did you mean threshold"),
         ("threshold = 7", "threshold in .* will not do"),
         ('threads = "many"', "threads in .* will not do"),
+        ('[[sources]]\ntabel = "a"', "Unknown setting tabel under .* Did you mean table"),
+        ('[[sources]]\nwhere = "a"', "names no table"),
         ("table = articles", "not valid TOML.*line 1"),
         ('every = "1m"\ncron = "* * * * *"', "Keep one"),
     ],
@@ -51,6 +53,22 @@ def test_misspelt_variable(monkeypatch):
     monkeypatch.setenv("GATHER_DEDUP_TABEL", "news")
     with pytest.raises(DedupError, match="Unknown setting GATHER_DEDUP_TABEL"):
         load_settings()
+
+
+def test_what_kubernetes_sets_for_a_service_is_no_setting(monkeypatch):
+    for name in ("PORT", "MYSQL_PORT", "PORT_8080_TCP", "MYSQL_SERVICE_HOST", "SERVICE_PORT_HTTP", "PORT_80_TCP_ADDR"):
+        monkeypatch.setenv(f"GATHER_DEDUP_{name}", "tcp://127.0.0.1:3306")
+    assert load_settings().port == 8080
+    monkeypatch.setenv("GATHER_DEDUP_PORT", "9000")
+    assert load_settings().port == 9000
+
+
+def test_each_source_takes_what_it_leaves_out_from_the_settings_around_it(config):
+    text = 'table = "news"\nwhere = "shown"\n[[sources]]\ntable = "flash_*"\ncontent-column = "body"'
+    found = [
+        (source.table, source.content_column, source.where) for source in load_settings(config(text)).source_settings
+    ]
+    assert found == [("flash_*", "body", "shown"), ("news", "content", "shown")]
 
 
 def test_files_are_named_relative_to_the_configuration(config, tmp_path):

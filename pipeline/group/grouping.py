@@ -40,10 +40,13 @@ class Grouping:
         """How many leaders were not compared with all that they resemble, because there were too many."""
         return len(self._leaders_at_least(FLOODED))
 
-    def regroup(self, new: Array) -> None:
-        """Settles the new slots, the followers of retired ones, and whatever that unsettles in turn."""
+    def regroup(self, new: Array, published: Array) -> None:
+        """Settles the new slots, the followers of retired ones, and whatever that unsettles in turn.
+
+        `published` has the leaders as the last pass left them.
+        """
         leaders = self._catalog.leaders
-        before, rivalled = leaders.copy(), [new[:0]]
+        rivalled = [new[:0]]
         unsettled, retries = distinct(new[leaders[new] != GONE], self._orphans()), 0
         while len(unsettled):
             leaders[unsettled] = unsettled
@@ -57,8 +60,11 @@ class Grouping:
         has_looked = self._searched[followers] & (self._crowding[followers] == 0)
         if len(followers := followers[(leaders[followers] != followers) & ~has_looked]):
             self._settle(followers)
-        if len(moved := np.flatnonzero((leaders != before) & ~self._searched)):
-            self._candidates(moved)
+        # What lies inside a follower depends on its group; and a twin that the index passed over may now stand for it.
+        moved, insides = np.flatnonzero(leaders[: len(published)] != published), self._catalog.insides
+        slots = distinct(moved, insides["part"][np.isin(insides["whole"], moved)])
+        if len(slots := slots[(leaders[slots] != GONE) & ~self._searched[slots]]):
+            self._candidates(slots)
 
     def insides(self) -> Array:
         """The new findings that one article lies inside another."""

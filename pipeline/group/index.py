@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pipeline.group.catalog import Catalog
+from pipeline.group.catalog import GONE, Catalog
 from pipeline.group.journal import SHAPE
 from pipeline.group.segment import HALF, entries_of
 from pipeline.kernels.arrays import Array, Ragged, offsets_of
@@ -20,6 +20,10 @@ CROWD = 100  # A key that more leaders than this hold, such as a footer's, is cr
 HEADS = 3  # An article of mostly crowded keys is flooded. It meets only this many earliest holders of each.
 NEIGHBOURS = 3  # For a crowded sure key, any article also meets this many holders on either side of it in time.
 HAMPERED, FLOODED = 1, 2  # Crowded keys may have hidden a candidate; or they are most of the sketch.
+# A key with more holders than a crowd is polled without the twins, and then without any follower. A twin has the same
+# body as its leader or, in a large group, as an earlier follower.
+RETIRED, TWIN, FOLLOWER, LEADER = range(4)
+LARGE_GROUP = 10
 OUTSIDER = -1  # The slot of a text that is not in the index.
 # The holders of one key of one asker, as a stretch of `Ballots.holders`.
 BALLOT = np.dtype([("asker", "u4"), ("start", "u4"), ("count", "u1"), ("last_byte", "u1"), ("kind", "u1")], align=True)
@@ -30,13 +34,13 @@ SURE_VOTE = 1 << 15
 class Standing(NamedTuple):
     """What a search needs of each slot."""
 
-    leaders: Array
+    roles: Array
     times: Array  # They sort as `Catalog.before` does, to the second.
     shapes: Array
 
     @classmethod
     def of(cls, catalog: Catalog) -> "Standing":
-        return cls(catalog.leaders, times_of(catalog.rows["published"], catalog.key_ranks), catalog.shapes)
+        return cls(_roles(catalog), times_of(catalog.rows["published"], catalog.key_ranks), catalog.shapes)
 
 
 class Askers(NamedTuple):
@@ -67,7 +71,7 @@ def are_candidates(sketches: Ragged) -> bool:
     slots, shapes = np.arange(2), shapes_of(sketches)
     entries, standing = (
         np.sort(entries_of(sketches.values, slots, sketches.lengths)),
-        Standing(slots.astype(np.int32), slots, shapes),
+        Standing(np.full(2, LEADER, np.uint8), slots, shapes),
     )
     askers = Askers(slots, slots, shapes, 0)
     return bool(len(tally([poll(entries, entries, askers, standing)], askers, standing).found))
@@ -79,7 +83,7 @@ def shapes_of(sketches: Ragged) -> Array:
 
 def poll(asked: Array, held: Array, askers: Askers, standing: Standing) -> Ballots:
     """`asked` has `key << 32 | asker`, and `held` the index's entries for those keys. Both are sorted."""
-    return Ballots(*_poll(asked, held, askers.slots, askers.times, askers.first_new, standing.leaders, standing.times))
+    return Ballots(*_poll(asked, held, askers.slots, askers.times, askers.first_new, standing.roles, standing.times))
 
 
 def tally(polls: Sequence[Ballots], askers: Askers, standing: Standing) -> Candidates:
@@ -90,6 +94,17 @@ def tally(polls: Sequence[Ballots], askers: Askers, standing: Standing) -> Candi
     starts = offsets_of([len(some.holders) for some in polls])[:-1].astype(np.uint32)
     ballots["start"] += np.repeat(starts, [len(some.ballots) for some in polls])
     return Candidates(*_tally(ballots, holders, askers.slots, askers.shapes, standing.shapes))
+
+
+def _roles(catalog: Catalog) -> Array:
+    leaders, digests = catalog.leaders, catalog.rows["digest"]
+    roles = np.where(leaders == GONE, np.uint8(RETIRED), np.uint8(LEADER))
+    followers = np.flatnonzero((leaders != np.arange(len(leaders), dtype=np.int32)) & (leaders != GONE))
+    roles[followers] = np.where(digests[followers] == digests[leaders[followers]], TWIN, FOLLOWER)
+    many = followers[np.bincount(leaders[followers])[leaders[followers]] >= LARGE_GROUP]
+    many = many[np.lexsort((catalog.ranks(many), digests[many], leaders[many]))]
+    roles[many[1:][(digests[many[1:]] == digests[many[:-1]]) & (leaders[many[1:]] == leaders[many[:-1]])]] = TWIN
+    return roles
 
 
 @kernel
@@ -108,7 +123,7 @@ def _shapes(keys: Array, offsets: Array) -> Array:
 
 @kernel
 def _poll(
-    asked: Array, held: Array, slots: Array, asker_times: Array, first_new: int, leaders: Array, times: Array
+    asked: Array, held: Array, slots: Array, asker_times: Array, first_new: int, roles: Array, times: Array
 ) -> tuple[Array, Array]:
     """The arrays of `Ballots`."""
     ballots, holders = np.empty(2 * len(asked), BALLOT), np.empty(len(held), np.uint32)
@@ -124,16 +139,17 @@ def _poll(
             and np.uint32(held[first_entry]) == slots[np.uint32(asked[first_ask])]
         ):
             continue  # As with most keys, nobody else holds it.
-        is_busy, kind = False, SURE if key >= SURE_KEYS else GRAM
-        size = _present(held[first_entry:entry], leaders, False, holders, start)
-        if size - start > CROWD:
-            is_busy, size = True, _present(held[first_entry:entry], leaders, True, holders, start)
+        least, kind = TWIN, SURE if key >= SURE_KEYS else GRAM
+        size = _present(held[first_entry:entry], roles, least, holders, start)
+        while size - start > CROWD and least < LEADER:
+            least += 1
+            size = _present(held[first_entry:entry], roles, least, holders, start)
         if size - start > CROWD:
             kind = CROWDED_SURE if kind == SURE else CROWDED
             size = start + _put_in_order(holders[start:size], times, HEADS if kind == CROWDED else size - start)
         for asker in asked[first_ask:ask]:
             slot, end = slots[np.uint32(asker)], min(size, start + HEADS) if kind == CROWDED_SURE else size
-            while not is_busy and slot >= first_new and end > start and holders[end - 1] >= slot:
+            while least == TWIN and slot >= first_new and end > start and holders[end - 1] >= slot:
                 end -= 1
             cast = _cast(ballots, cast, asker, start, end, kind)
             if kind == CROWDED_SURE:
@@ -145,12 +161,12 @@ def _poll(
 
 
 @inline
-def _present(entries: Array, leaders: Array, only_leaders: bool, holders: Array, size: int) -> int:
-    """Adds the entries' slots to `holders`, and returns its size. The index may be ahead of `leaders`."""
+def _present(entries: Array, roles: Array, least: int, holders: Array, size: int) -> int:
+    """Adds the slots of at least some role to `holders`, and returns its size. The index may be ahead of `roles`."""
     for entry in entries:
         slot = np.uint32(entry)
         holders[size] = slot
-        if slot < len(leaders) and (leaders[slot] == slot if only_leaders else leaders[slot] >= 0):
+        if slot < len(roles) and roles[slot] >= least:
             size += 1
     return size
 

@@ -40,7 +40,7 @@ def settle(
     originals, links, likenesses = catalog.originals, catalog.links, len(catalog.likenesses)
 
     grouping = Grouping(catalog, search, verdicts)
-    grouping.regroup(new)
+    grouping.regroup(new, published)
     extend(catalog.insides, found := grouping.insides())
     insides = catalog.insides[may_lie_inside(catalog, catalog.insides["part"], catalog.insides["whole"])]
     likeness = remembered(catalog, likeness)

@@ -36,6 +36,13 @@ def test_explain_says_why_a_match_is_not_linked(crawl):
     assert "4 is new or has changed" in reason(2, 4)
 
 
+def test_explain_takes_a_threshold_even_if_it_is_the_default(crawl):
+    crawl.add((1, story(1, 60)), (2, story(1, 50) + story(2, 6)))
+    crawl.cli("run", "--threshold", 0.999999)
+    assert "Verdict: different" in crawl.cli("explain", 1, 2).out
+    assert "made with a threshold of 0.999999" in crawl.cli("explain", 1, 2, "--threshold", 0.5).out
+
+
 def test_compare_needs_no_database(tmp_path):
     (tmp_path / "a.html").write_text("".join(f"<p>{part}</p>" for part in stories.BRIDGE), "utf-8-sig")
     (tmp_path / "b.txt").write_text("\r\n".join(stories.BRIDGE), "utf-8")

@@ -37,6 +37,19 @@ def test_status_fails_before_any_pass_and_when_the_daemon_is_late(crawl):
     assert as_json(crawl, "status", status=1)["health"] == "the daemon has missed a pass"
 
 
+@pytest.mark.parametrize(
+    "change", ["INSERT INTO articles (content) VALUES ('new')", "UPDATE articles SET title = 'edited'"]
+)
+def test_status_fails_when_changes_have_waited_too_long(sample, change):
+    sample.sql("UPDATE dedup_state SET checked_at = checked_at - INTERVAL 1 HOUR")
+    sample.cli("status", "--max-age", "10m")
+    sample.sql(change)
+    sample.cli("status", "--max-age", "2h")
+    assert "no pass has succeeded for 1:00:0" in as_json(sample, "status", "--max-age", "10m", status=1)["health"]
+    sample.sql("UPDATE dedup_state SET checked_at = checked_at - INTERVAL 2 DAY")
+    sample.cli("status", status=1)
+
+
 def test_groups_and_show(sample):
     assert [(row["original_id"], row["size"]) for row in as_json(sample, "groups")] == [(1, 3), (7, 2)]
     assert len(as_json(sample, "groups", "--limit", 1)) == 1

@@ -179,6 +179,33 @@ def test_a_dropped_result_table_is_made_again(sample):
     assert sample.results() == expected
 
 
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "DELETE FROM dedup_links",
+        "DELETE FROM dedup_articles WHERE article_id = 9",
+        "UPDATE dedup_articles SET original_id = 1 WHERE article_id = 9",
+        "UPDATE dedup_articles SET original_id = 7 WHERE article_id = 2",
+        "UPDATE dedup_sizes SET size = 9",
+        "DELETE FROM dedup_journal LIMIT 1",
+    ],
+)
+def test_results_that_someone_has_edited_are_mended(sample, damage):
+    expected = sample.results()
+    sample.sql(damage)
+    sample.run()
+    assert sample.results() == expected
+
+
+def test_a_journal_that_has_grown_wasteful_is_started_afresh(crawl, monkeypatch):
+    monkeypatch.setattr("pipeline.sync.passes.SPARE_ENTRIES", 6)
+    for number in range(12):
+        crawl.add((number, A))
+        crawl.run()
+    assert crawl.sql("SELECT COUNT(*) <= 8 FROM dedup_journal") == [(1,)]
+    assert crawl.sql("SELECT version - article_id FROM dedup_articles") == [(1,)] * 12
+
+
 def test_a_failure_is_recorded_until_a_pass_succeeds(sample):
     sample.sql("RENAME TABLE articles TO away")
     with pytest.raises(DedupError):

@@ -38,6 +38,27 @@ def test_it_follows_passes_and_threads_may_share_it(crawl):
         assert [found(checker, text) for text in (A, B, C)] == [[], [], [(1, 1, "exact", None)]]
 
 
+def test_it_sees_rows_that_no_pass_has_read_even_if_they_commit_out_of_order(crawl):
+    crawl.add((1, story("d")), (10, story("e")))
+    crawl.run()
+    with pipeline.Checker(crawl.url) as checker:
+        assert found(checker, A) == []
+        for key, text in ((12, A), (11, B), (5, C)):
+            crawl.add((key, text))
+            assert found(checker, text) == [(key, key, "exact", None)]
+        crawl.run()
+        assert found(checker, C) == [(5, 5, "exact", None)]
+
+
+def test_an_id_that_has_changed_in_case(new_crawl):
+    crawl = new_crawl(table="CREATE TABLE articles (id CHAR(3) PRIMARY KEY, content TEXT) CHARSET utf8mb4")
+    crawl.sql("INSERT INTO articles VALUES ('abc', %s)", A)
+    crawl.run()
+    crawl.sql("UPDATE articles SET id = 'ABC'")
+    with pipeline.Checker(crawl.url) as checker:
+        assert found(checker, A) == [("ABC", "ABC", "exact", None)]
+
+
 def test_a_much_copied_story_is_found_by_its_original(crawl):
     crawl.add(*((number, A) for number in range(1, 300)))
     crawl.run()

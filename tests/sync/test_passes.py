@@ -3,17 +3,20 @@
 import random
 import subprocess
 import sys
-from datetime import datetime
+from dataclasses import replace
+from datetime import datetime, timedelta
 
 import pytest
 
+import pipeline
 from pipeline.db.server.connection import Connection
 from pipeline.db.store import runs
 from pipeline.model import DedupError
 from pipeline.settings import Settings
 from pipeline.sync.passes import Passes
 from tests import stories
-from tests.crawl import story
+from tests.crawl import Crawl, story
+from tests.servers import Server
 
 A, B, C = story("a"), story("b"), story("c")
 
@@ -161,6 +164,67 @@ def test_results_do_not_depend_on_threads_order_or_memory(crawl, monkeypatch):
             passes.run()
     assert len(crawl.copies()) > 1000
     assert crawl.results() == crawl.results_from_nothing()
+
+
+def test_a_repost_is_found_among_a_flood_of_notices_in_one_wording(crawl):
+    names = [story(number, 4) for number in range(2000)]
+    notices = [(stories.notice(name, 1000 + number), f"{name}拟购买理财产品") for number, name in enumerate(names)]
+    reposts = {3000 + number: number for number in range(100, 2000, 32)}
+    crawl.add(*((number, *notice) for number, notice in enumerate(notices)))
+    crawl.add(
+        *((key, notices[of][0] + "（来源：清溪晚报）" * (key % 64 > 31), notices[of][1]) for key, of in reposts.items())
+    )
+    crawl.run()
+    assert crawl.copies() == reposts
+    with pipeline.Checker(crawl.url) as checker:
+        assert [match.article_id for match in checker.check(pipeline.Article(*notices[1501]))] == [1501]
+
+
+def test_a_flash_that_recurs_for_years_keeps_each_days_copy(crawl):
+    days = [datetime(2022, 1, 1, 9) + timedelta(number) for number in range(400)]
+    crawl.add(
+        *(
+            (2 * number + late, "富时A50指数期货涨1%。", "富时A50指数期货涨1%", day + timedelta(minutes=late))
+            for number, day in enumerate(days)
+            for late in (0, 1)
+        )
+    )
+    crawl.run()
+    assert crawl.copies() == {2 * number + 1: 2 * number for number in range(400)}
+
+
+def test_a_teaser_hides_behind_the_full_text_that_comes_later(crawl):
+    crawl.add((1, stories.BRIDGE[0], stories.BRIDGE_TITLE), (2, "", stories.BRIDGE_TITLE))
+    crawl.run()
+    crawl.add((3, "\n".join(stories.BRIDGE), stories.BRIDGE_TITLE))
+    crawl.run()
+    assert crawl.links() == [(1, 3, "truncated"), (2, 3, "truncated")]
+    assert crawl.copies() == {1: 3, 2: 3}
+
+
+def test_a_row_appears_only_once_it_is_judged(crawl):
+    crawl.add((1, A))
+    crawl.run()
+    crawl.add((2, A))
+    crawl.sql("UPDATE articles SET url = 'moved' WHERE id = 1")
+    seen = set()
+    Passes(
+        Settings(), crawl.database, lambda *_: seen.update(crawl.sql("SELECT article_id, version FROM dedup_articles"))
+    ).run()
+    assert seen == {(1, 1)}
+    assert crawl.sql("SELECT article_id, is_original, version FROM dedup_articles") == [(1, 1, 1), (2, 0, 2)]
+
+
+def test_a_pass_is_safe_for_statement_based_replication(tmp_path, package):
+    with Server(tmp_path, package, ["--log-bin", "--server-id=1", "--binlog-format=STATEMENT"]) as server:
+        Connection(server.database).rows("CREATE DATABASE gather")
+        crawl = Crawl(replace(server.database, name="gather"), table=None)
+        crawl.restore("schema_1.sql")
+        crawl.run()
+        crawl.sql("DELETE FROM articles WHERE id = 1")
+        crawl.cli("mark", 5, 6, "same")
+        crawl.run(rebuild=True)
+    assert "unsafe" not in (tmp_path / "log").read_text().lower()
 
 
 def test_changed_settings_need_a_rebuild(crawl):

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.crawl import story
@@ -68,6 +70,75 @@ def test_contradictions_are_refused(groups):
     assert "no article with the id 99" in groups.refusal("mark", 1, 99, "same")
     assert groups.results() == before
     groups.cli("status")
+
+
+@pytest.mark.parametrize("with_a_pass_between", [False, True])
+def test_a_ruling_lapses_when_its_ids_are_reused(groups, with_a_pass_between):
+    groups.cli("mark", 1, 4, "same")
+    groups.sql("TRUNCATE articles")
+    if with_a_pass_between:
+        groups.run()
+    groups.add((1, story("x")), (4, story("y")))
+    groups.run()
+    assert groups.copies() == {}
+    assert "lapsed" in groups.cli("marks").out
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        f"content = CONCAT('{C[:90]}', RIGHT(content, 200)), title = '', url = ''",
+        f"content = '{story('z')}', url = ''",
+        f"content = '{story('z')}', title = ''",
+    ],
+    ids=["the text stays", "the title stays", "the URL stays"],
+)
+def test_a_ruling_outlasts_an_edit(groups, edit):
+    groups.sql("UPDATE articles SET title = '港口货运航线再添新船', url = 'https://example.com/4' WHERE id = 4")
+    groups.cli("mark", 1, 4, "same")
+    groups.sql(f"UPDATE articles SET {edit} WHERE id = 4")
+    groups.run()
+    assert 4 in groups.copies() or groups.copies()[1] == 4
+
+
+def test_the_next_repost_goes_with_the_closer_of_two_that_are_ruled_different(crawl):
+    crawl.add((1, A + "完"), (2, A + "续"))
+    crawl.run()
+    crawl.cli("mark", 1, 2, "different")
+    crawl.add((3, A + "续"), (4, A + "完"))
+    crawl.run()
+    assert crawl.links() == [(3, 2, "exact"), (4, 1, "exact")]
+
+
+def test_an_unrelated_article_reworks_no_ruling(groups):
+    groups.cli("mark", 1, 2, "different")
+    groups.cli("mark", 4, 6, "same")
+    groups.add((9, story("d")))
+    done = groups.run()
+    assert (done.pairs_checked, done.links_written) == (0, 0)
+
+
+def test_a_junk_body_is_no_article_wherever_it_appears(groups):
+    before = groups.results()
+    groups.cli("mark", 2, "junk")
+    groups.sql("DELETE FROM articles WHERE id = 2")
+    groups.add((8, f"<p>{A}</p>"))
+    for rebuild in (False, True):
+        groups.run(rebuild=rebuild)
+        assert groups.sql("SELECT article_id FROM dedup_articles WHERE status = 'boilerplate' ORDER BY 1") == [
+            (1,),
+            (3,),
+            (8,),
+        ]
+    assert groups.copies() == {5: 4}
+    assert (
+        json.loads(groups.cli("marks", "--format", "jsonl").out).items()
+        >= {"a": "2", "b": None, "ruling": "junk"}.items()
+    )
+    groups.sql("UPDATE articles SET id = 2, content = %s WHERE id = 8", A)
+    groups.cli("mark", 3, "clear")
+    groups.run()
+    assert groups.results() == before
 
 
 def test_an_article_that_no_pass_has_read_can_be_ruled_on(groups):

@@ -19,7 +19,7 @@ class StoredSource(msgspec.Struct, frozen=True):
     found: SourceSettings  # As they came out. The table's name is relative to the results' schema.
     key_type: str
     articles: int = 0
-    total: int = 0  # Of their checksums.
+    total: int | None = None  # Of their checksums.
     last_id: str | None = None
 
 

@@ -95,4 +95,5 @@ def _waiting(connection: Connection, source: Source, stored: StoredSource | None
 
 def _has_changed(connection: Connection, source: Source, stored: StoredSource | None) -> bool:
     """It reads the whole table, so it is asked only once the results are old."""
-    return source.total(connection, Range()) != ((stored.articles, stored.total) if stored else (0, 0))
+    count, total = source.total(connection, Range())
+    return bool(count != stored.articles or stored.total not in (total, None) if stored else count)

@@ -37,6 +37,16 @@ def test_awkward_passwords_work_and_stay_secret(crawl, password, monkeypatch, tm
     with_password = url.replace("@", f":{quote(password, safe='')}@")
     said = [cli("run", "--db", with_password), cli("init", "--db", with_password, "--output", tmp_path / "made.toml")]
     said.append(cli("run", with_password, status=2))
+    for misplaced in (
+        ["run", "--config"],
+        ["load"],
+        ["report"],
+        ["show"],
+        ["check"],
+        ["run", "--table"],
+        ["run", "--where"],
+    ):
+        said.append(cli(*misplaced, with_password, "--db", with_password, status=1))
     said.append(cli("run", "--db", with_password.replace("mysql:", "http:"), status=1))
     said.append(cli("run", "--db", with_password.replace("@", "x@"), status=1))
     assert "Access denied" in said[-1].err
@@ -71,6 +81,40 @@ def test_the_least_grants(crawl, new_crawl, own_server):
     for command in (["run"], ["run", "--rebuild"], ["mark", 1, 2, "same"], ["status"], ["show", 1]):
         cli(*command, "--db", url, "--prefix", f"{reports.database.name}.dedup_")
     assert reports.copies() == {2: 1}
+
+
+def test_an_account_that_may_not_rename_tables_is_migrated_too(new_crawl, own_server):
+    old = new_crawl(own_server.database, table=None)
+    old.restore("schema_1.sql")
+    url = account(old, "", f"SELECT, INSERT, UPDATE, DELETE, CREATE, DROP, CREATE VIEW ON {old.database.name}.*")
+    cli("run", "--db", url)
+    assert old.results() == old.results_from_nothing()
+    assert old.copies()[10] == 9
+
+
+def test_a_table_that_can_no_longer_be_read_fails_the_pass_and_loses_nothing(crawl, new_crawl, own_server):
+    reports, name = new_crawl(own_server.database, table=None), crawl.database.name
+    crawl.sql("CREATE TABLE articles_2 LIKE articles")
+    url = account(
+        crawl, "", f"SELECT ON {name}.articles", f"SELECT ON {name}.articles_2", f"ALL ON {reports.database.name}.*"
+    )
+    command = "run", "--db", url, "--table", "articles*", "--prefix", f"{reports.database.name}.dedup_"
+    cli(*command)
+    crawl.sql(f"REVOKE SELECT ON {name}.articles FROM {Database.from_url(url).user}@'127.0.0.1'")
+    assert "command denied" in cli(*command, status=1).err
+    assert reports.copies() == {2: 1}
+
+
+def test_status_says_that_the_server_is_read_only(crawl):
+    url = account(crawl, "", f"ALL ON {crawl.database.name}.*")
+    cli("run", "--db", url)
+    crawl.add((3, story(1)))
+    crawl.sql("SET GLOBAL read_only = 1")
+    try:
+        assert "read-only" in cli("run", "--db", url, status=1).err
+        assert "the server is read-only" in cli("status", "--db", url, status=1).out
+    finally:
+        crawl.sql("SET GLOBAL read_only = 0")
 
 
 def test_an_unreachable_server_and_a_missing_database(crawl):

@@ -1,12 +1,17 @@
 """Tables as crawlers really make them."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
 from pipeline.db.server.connection import Connection
+from pipeline.db.source.table import Source
+from pipeline.settings import SourceSettings
 from tests import stories
-from tests.crawl import story
+from tests.conftest import QUICK
+from tests.crawl import Crawl, story
+from tests.servers import Server
 
 TEXT = "".join(stories.BRIDGE)
 UTF8 = "DEFAULT CHARSET = utf8mb4"
@@ -131,6 +136,40 @@ def test_a_table_with_no_key_runs_after_the_cure(bare, definition, rows):
     fill(bare, definition, rows)
     apply_cure(bare, bare.refusal("run"))
     assert "1 duplicate" in bare.cli("run").out
+
+
+def test_a_key_too_long_for_an_index(bare):
+    ids = ["x" * 900 + end for end in "ab"]
+    fill(bare, "id VARCHAR(1000), content TEXT, KEY (id(100))", [(key, TEXT) for key in ids])
+    bare.sql("CREATE VIEW through AS SELECT * FROM articles")
+    bare.run(table="through")
+    assert bare.copies() == {ids[1]: ids[0]}
+    apply_cure(bare, bare.refusal("run", "--prefix", "other_"))
+    assert "1 duplicate" in bare.cli("run", "--prefix", "other_", "--id-column", "row_id").out
+
+
+def test_swapped_bodies_are_seen(bare):
+    """A plain sum of CRCs misses one such swap in twenty thousand."""
+    fill(bare, "id INT PRIMARY KEY, content TEXT", [])
+    with Connection(bare.database) as connection:
+        bodies = [f"{words} {number}" for number in range(60_000) for words in ("Bridge opens", "Market closes")]
+        connection.insert("articles", {"id": range(len(bodies)), "content": bodies})
+        checksum = Source.find(connection, SourceSettings()).checksum
+        before = connection.rows(sums := f"SELECT id DIV 2, SUM({checksum}) FROM articles GROUP BY 1")
+        connection.rows(
+            "UPDATE articles SET content = CONCAT(IF(id MOD 2, 'Bridge opens ', 'Market closes '), id DIV 2)"
+        )
+        assert not set(before) & set(connection.rows(sums))
+
+
+def test_a_server_that_ignores_the_case_of_names(tmp_path, package):
+    with Server(tmp_path, package, [*QUICK, "--lower-case-table-names=1"]) as server:
+        Connection(server.database).rows("CREATE DATABASE gather")
+        crawl = Crawl(replace(server.database, name="Gather"))
+        crawl.add((1, TEXT), (2, TEXT))
+        crawl.cli("run")
+        assert "No article is new" in crawl.cli("run", "--table", "Articles").out
+        assert "exact" in crawl.cli("show", 2, "--table", "ARTICLES").out
 
 
 def test_repeated_ids_are_refused_and_missing_ones_reported(bare, caplog):

@@ -1,16 +1,17 @@
-# MySQL and the daemon. Choose a password, then: GATHER_DEDUP_PASSWORD=... docker compose up --build --detach
+# MySQL, and gather-dedup serving it. Both are published on loopback only. docs/production.md has the steps.
 services:
   mysql:
     image: mysql:8.4
     environment:
       MYSQL_DATABASE: gather
-      MYSQL_USER: gather
-      MYSQL_PASSWORD: ${GATHER_DEDUP_PASSWORD:?Choose a password, and put it in GATHER_DEDUP_PASSWORD}
       MYSQL_RANDOM_ROOT_PASSWORD: "yes"
+      MYSQL_ROOT_HOST: localhost
+      GATHER_DEDUP_PASSWORD: ${GATHER_DEDUP_PASSWORD:?Copy config/example.env to .env, and choose a password in it}
     ports:
       - 127.0.0.1:3306:3306
     volumes:
       - data:/var/lib/mysql
+      - ./config/mysql-account.sh:/docker-entrypoint-initdb.d/account.sh:ro
       - ./sql/example_source.sql:/docker-entrypoint-initdb.d/articles.sql:ro
     healthcheck:
       # Over TCP, which the server that runs during set-up does not answer.
@@ -21,19 +22,22 @@ services:
 
   worker:
     build: .
+    command: [serve, --host, 0.0.0.0]  # The container's own loopback cannot be published.
     environment:
       GATHER_DEDUP_DB: mysql://gather@mysql:3306/gather
       GATHER_DEDUP_PASSWORD: ${GATHER_DEDUP_PASSWORD}
+      GATHER_DEDUP_TOKEN: ${GATHER_DEDUP_TOKEN:?Choose a long random token, and put it in .env}
+    ports:
+      - 127.0.0.1:8080:8080
     volumes:
       - cache:/home/worker/.cache
     depends_on:
       mysql:
         condition: service_healthy
     healthcheck:
-      test: [CMD, gather-dedup, status]
+      test: [CMD, python, -c, "import urllib.request as u; u.urlopen('http://127.0.0.1:8080/healthz')"]
       interval: 30s
       start_period: 2m
-    stop_grace_period: 1m
     restart: unless-stopped
 
 volumes:

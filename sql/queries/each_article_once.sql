@@ -1,6 +1,6 @@
--- Each article once: originals only. Rows that no pass has read yet are kept, so nothing new is ever hidden.
+-- Each article once: originals only. A new row appears once a pass has judged it.
 SELECT a.id, a.published_at, a.title
 FROM articles a
-LEFT JOIN dedup_articles d ON d.article_id = a.id
-WHERE d.article_id IS NULL OR d.article_id = d.original_id
+JOIN dedup_articles d ON d.article_id = a.id
+WHERE d.is_original
 ORDER BY a.id;

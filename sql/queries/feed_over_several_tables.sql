@@ -1,5 +1,5 @@
 -- A day's feed over two tables: each article once, the latest first. Add a SELECT for each further table.
--- Where the tables' keys differ in type, join with d.article_id = CONVERT(a.id USING utf8mb4) COLLATE utf8mb4_bin.
+-- Where the tables' keys differ in type, see "Joining by id" in docs/results.md.
 SELECT d.source, a.id, a.published_at, a.title
 FROM news_sina a
 JOIN dedup_articles d ON d.article_id = a.id AND d.source = 'news_sina'

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from numpy import log1p, maximum, minimum
+from numpy import log1p, minimum
 
 from pipeline.judge.overlap import PASSAGE, overlap, runs, same_wording
 from pipeline.judge.pairs import SHORT, Pairs, record, remembered, share
@@ -72,9 +72,10 @@ def other_figures(pairs: Pairs) -> Any:
 
 @rule("the same wording reports on another day or hour", "措辞相同，但说的是另一个时间的事")
 def another_day(pairs: Pairs) -> Any:
-    dates = facing(pairs).dates
+    dates, is_later = facing(pairs).dates, hours_apart(pairs) > HALF_A_DAY
     is_notice = (pairs.size < 2 * SHORT) & (overlap(pairs).longest > 0.2 * pairs.size) & ~passed_on(pairs)
-    return same_wording(pairs) & (((dates > 0) & is_notice) | ((dates > 1) & (hours_apart(pairs) > HALF_A_DAY)))
+    is_new_reading = (facing(pairs).differing > 0) & (pairs.size < SHORT / 2)
+    return same_wording(pairs) & (((dates > 0) & is_notice) | (((dates > 1) | is_new_reading) & is_later))
 
 
 @doubts("their figures differ", "数字有出入")
@@ -83,9 +84,9 @@ def changed_figures(pairs: Pairs) -> dict[str, Array]:
     signals = {
         "figures differ": log1p(facts.differing),
         "share of figures that differ": share(facts.differing, facts.differing + facts.agreeing + 1),
+        "own figures in each": log1p(minimum(sets.own, sets.own_of_longer)),
         "own figures in the shorter": share(sets.own, sets.own + sets.common + 1),
         "own figure in each title": minimum(sets.own_in_title, sets.own_in_title_of_longer) > 0,
-        "own figure in a title": maximum(sets.own_in_title, sets.own_in_title_of_longer) > 0,
     }
     # At one address, a new figure is an update.
     return {name: values * ~same_address(pairs) for name, values in signals.items()}

@@ -9,13 +9,14 @@ from numpy import maximum, minimum
 from pipeline.judge.align import Runs, find_runs
 from pipeline.judge.pairs import Pairs, record, remembered, share
 from pipeline.judge.reasons import Reason, doubts, rule, wording
+from pipeline.judge.timing import DAY, hours_apart
 from pipeline.kernels.arrays import Array
 from pipeline.kernels.jit import kernel, subroutine
 from pipeline.text.furniture import FURNITURE
 from pipeline.text.tokens import FIGURE, same_letters
 
 PASSAGE = 5  # The size of a match that counts as a shared passage.
-LEAST_COVERAGE = 0.35
+LEAST_COVERAGE, LEAST_COVERAGE_LATER = 0.35, 0.7
 OVERLAP = record(
     coverage="the share of the shorter that lines up with the longer",
     coverage_of_longer="the same the other way round",
@@ -100,7 +101,9 @@ def no_text(pairs: Pairs) -> Any:
 
 @rule("they have too little text in common", "相同的文字太少")
 def too_little_shared(pairs: Pairs) -> Any:
-    return overlap(pairs).coverage < LEAST_COVERAGE
+    """A follow-up days later reuses much background. A spun copy lines up no better, but keeps its length."""
+    is_follow_up = (hours_apart(pairs) > 3 * DAY) & (pairs.size < 0.9 * pairs.size_of_longer)
+    return overlap(pairs).coverage < np.where(is_follow_up, LEAST_COVERAGE_LATER, LEAST_COVERAGE)
 
 
 @doubts("each has too much text of its own", "各自独有的内容较多")

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from pipeline.judge.overlap import runs
-from pipeline.judge.own_words import OPENING, own_words
+from pipeline.judge.overlap import PASSAGE, runs
+from pipeline.judge.own_words import own_words
 from pipeline.judge.pairs import Pairs, record, remembered
 from pipeline.judge.titles import same_ends
 from pipeline.kernels.arrays import Array
@@ -15,6 +15,7 @@ from pipeline.text.clean import clean
 from pipeline.text.tokens import WORD, tokenize
 
 WIDEST = 12  # Tokens in a replaced word or name, at most.
+SUBJECT_AT = 4  # A notice names its subject within this many tokens of the start.
 RARE = 7.8  # The IDF from which a word is taken for a name.
 MISSPELT = 3.5  # A word with one character wrong has an IDF at least this much higher than the right one.
 # Words that turn a statement round. Each line sets one direction or stage against the other.
@@ -35,7 +36,7 @@ FIRST_HALVES, NEGATION = 0x5555, 1 << 2 * (len(OPPOSITES) - 1)  # Among the bits
 SWAPS = record(
     plain="distinct places where one word stands in place of another, and one of them is common",
     names="the same where both are rare",
-    openings="the same, of either sort, among the opening words",
+    openings="the same among the opening words, where a Chinese name may be as common as 北京",
     repeated="times that one rare word is replaced by another yet again",
     subjects="places where each has a word of its own title that the other lacks, misspellings aside",
     uneven="places where one has a phrase and the other nothing, or something much longer",
@@ -102,7 +103,8 @@ def _look_at_gaps(
                 is_name = min(idf_a, idf_b) >= RARE
                 facts.plain += is_new and not is_name
                 facts.names += is_new and is_name and is_inside and not is_one_syllable  # Credits differ at the ends.
-                facts.openings += max(end_a, end_b) < OPENING / 2 and not is_one_syllable and length >= 5
+                opens = max(end_a, end_b) < SUBJECT_AT and length >= PASSAGE
+                facts.openings += opens and not is_one_syllable and (is_name or a[end_a] < WORD)
                 facts.repeated += is_name and not is_new
                 facts.subjects += titled_a and titled_b and not (is_one_syllable and abs(idf_a - idf_b) > MISSPELT)
                 count += 1

@@ -83,7 +83,7 @@ def terms(pairs: Pairs, names: Iterable[str]) -> dict[str, Array]:
 
 def _circumstances(pairs: Pairs) -> dict[str, Array]:
     """Each is from 0 to 1."""
-    hides = kinds_of_link(pairs) > Kind.EXCERPT.number
+    hides, facts = kinds_of_link(pairs) > Kind.EXCERPT.number, overlap.overlap(pairs)
     return {
         "baseline": np.ones(len(pairs)),
         "short": 1 / (1 + pairs.size / SHORT),
@@ -91,7 +91,8 @@ def _circumstances(pairs: Pairs) -> dict[str, Array]:
         "untitled": ~titles.titled(pairs),
         "would hide": hides,
         "excerpt": ~hides,
-        "verbatim": hides * share(overlap.overlap(pairs).longest, pairs.size),
+        "verbatim": hides * share(facts.longest, pairs.size),
+        "no plain copy": (facts.coverage < 0.97) | (facts.skipped > 0) | (facts.coverage_of_longer < 0.85),
         "few figures agree": 1 / (1 + figures.facing(pairs).agreeing),
     }
 

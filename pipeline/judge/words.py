@@ -13,7 +13,7 @@ from pipeline.judge import titles
 from pipeline.judge.figures import facing
 from pipeline.judge.overlap import overlap, same_wording
 from pipeline.judge.own_words import own_words
-from pipeline.judge.pairs import SHORT, Pairs, remembered, share
+from pipeline.judge.pairs import LINE, SHORT, Pairs, remembered, share
 from pipeline.judge.reasons import Reason, doubts, rule, wording
 from pipeline.judge.swaps import RARE, swaps
 from pipeline.judge.timing import passed_on, sent_again
@@ -37,7 +37,8 @@ def spun(pairs: Pairs) -> Any:
     places = facts.plain + facts.names
     nothing_else = (facing(pairs).differing <= 0.1 * places) & (facts.uneven <= 0.3 * places)
     mostly_common = (facts.plain >= 4) & (facts.plain > minimum(facts.names, 6))
-    return mostly_common & nothing_else & (pairs.size > 0.8 * pairs.size_of_longer)
+    is_no_form = (places >= 10) | (facts.openings + facts.opposites == 0)  # A form's few slots take common words too.
+    return mostly_common & nothing_else & is_no_form & (pairs.size > 0.8 * pairs.size_of_longer)
 
 
 @rule("one says the opposite of the other, or tells of another stage", "两篇说法相反，或说的是事情的不同阶段")
@@ -49,7 +50,9 @@ def opposite(pairs: Pairs) -> Any:
 
 @rule("the same wording is about someone or something else", "措辞相同，但说的是另一个对象")
 def another_subject(pairs: Pairs) -> Any:
-    return (swaps(pairs).subjects > 0) & same_wording(pairs) & ~spun(pairs)
+    # One name may be the other with a word added, as with two funds of one house.
+    is_sister = (own_words(pairs).sides.subject.max(1) > 0) & (facing(pairs).differing > 0) & (pairs.size < 1.5 * LINE)
+    return ((swaps(pairs).subjects > 0) | (is_sister & ~passed_on(pairs))) & same_wording(pairs) & ~spun(pairs)
 
 
 @rule("one form of words is filled in with other names", "套用同一模板，但填入的名称不同")
@@ -65,7 +68,8 @@ def unrelated_titles(pairs: Pairs) -> Any:
     sides = own_words(pairs).sides
     are_stray = (share(sides.title_own, sides.title) > 0.7).all(1)
     are_telling = sides.title_own.min(1) > SPECIFIC * pairs.size / (pairs.size + SHORT)
-    return titles.titled(pairs) & (titles.likeness(pairs) < 0.5) & are_stray & are_telling & ~spun(pairs)
+    are_unlike = titles.titled(pairs) & (titles.likeness(pairs) < 0.5) & (titles.at_home(pairs) < 0.5)
+    return are_unlike & are_stray & are_telling & ~spun(pairs)
 
 
 @rule("one title is about something that the shared text never mentions", "其中一篇的标题与正文无关，正文可能抓错了")

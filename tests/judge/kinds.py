@@ -28,6 +28,7 @@ def spun(text):
 
 bridge, ferry = article(s.BRIDGE, s.BRIDGE_TITLE), article(s.FERRY, s.FERRY_TITLE)
 library, orchard = article(s.LIBRARY, s.LIBRARY_TITLE), article(s.ORCHARD, s.ORCHARD_TITLE)
+seawall = article(s.SEAWALL, s.SEAWALL_TITLE)
 digest = article([*s.LIBRARY, *s.BRIDGE, *s.ORCHARD], "一周要闻回顾", 0.4)
 traditional = OpenCC("s2tw").convert
 html = "".join(f'<p style="margin:0">&nbsp;{part[:3]}<b>{part[3:9]}</b>{part[9:]}</p>' for part in s.BRIDGE)
@@ -75,6 +76,14 @@ LINKED = [
     ("opening", article(s.BRIDGE[:2], s.BRIDGE_TITLE, 0.1), bridge, "truncated"),
     ("middle", article(s.BRIDGE[2:4], "大桥施工为江豚让路", 0.1), bridge, "excerpt"),
     ("digest item", library, digest, "excerpt"),
+    ("bare headline", article("", s.BRIDGE_TITLE, 0.02), bridge, "truncated"),
+    ("spun", seawall, article(spun(seawall.content), spun(s.SEAWALL_TITLE), 0.5), "near"),
+    (
+        "a tail of one word",
+        article([*s.BRIDGE, "分享" * 400], s.BRIDGE_TITLE),
+        article([*s.BRIDGE, "（完）", "分享" * 300], s.BRIDGE_TITLE),
+        "near",
+    ),
     (
         "english",
         ferry,
@@ -143,6 +152,11 @@ APART = [
             article([line, s.PLAIN_FOOTER, "版权所有，请勿转载。"], line[:8])
             for line in ("东湖隧道今天下午恢复双向通行。", "市图书馆下周一闭馆整理图书。")
         ),
+    ),
+    (
+        "a form with many slots",
+        article(s.warning("北京", "暴雨"), "北京发布暴雨橙色预警"),
+        article(s.warning("上海", "大风").replace("上午", "傍晚").replace("橙色", "蓝色").replace("外出", "旅行"), "上海发布大风蓝色预警"),
     ),
     ("digest siblings", library, orchard),
 ]

@@ -18,7 +18,7 @@ def named(cases):
 def test_linked(a, b, kind, view):
     forward, backward = (pipeline.compare(*map(VIEWS[view], pair)) for pair in ((a, b), (b, a)))
     if view == "bare" and kind == "truncated":  # Without a headline, an opening may be one item of a digest.
-        kind = "excerpt"
+        kind = "excerpt" if a.content else "different"
     assert forward.kind == backward.kind == kind, forward
     assert forward.score == backward.score
     assert (forward.excerpt, backward.excerpt) == (("a", "b") if kind in ("excerpt", "truncated") else (None, None))

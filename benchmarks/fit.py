@@ -28,7 +28,7 @@ from pipeline.text.texts import Texts
 
 SETS = {
     "news": ("news-pairs.tsv", "merged-pairs.tsv", LABELS / "news-borderline.tsv", LABELS / "news-fitting.tsv"),
-    "flashes": ("flashes-pairs.tsv", LABELS / "flashes-fitting.tsv"),
+    "flashes": ("flashes-pairs.tsv", LABELS / "flashes-fitting.tsv", LABELS / "flashes-merges.tsv"),
     "edits": ("edits-pairs.tsv",),
     "spun": ("spun-pairs.tsv",),
     "pages": ("pages-pairs.tsv",),
@@ -43,7 +43,8 @@ VIEWS: dict[str, tuple[float, Callable[[Article], Article]]] = {
     "text alone": (0.1, lambda article: Article(article.content)),
 }
 CREDITS = ("baseline", "spun")  # Any other term can only count against a pair.
-COST_OF_HIDING = 2.5  # Against that of any other error.
+COST_OF_HIDING = 2, 6  # Against that of any other error: for a long article, and for a line that is all one fact.
+BORDERLINE = {"news-borderline.tsv": 0.5, "flashes-merges.tsv": 0.5}  # These were chosen for being hard to call.
 RIDGE = 0.15
 
 
@@ -95,11 +96,12 @@ def fitter(examples: list[Example], views: dict[str, Pairs]) -> Callable[[Array]
     """Returns what fits the weights on a selection of the examples."""
     names, wanted = list(fitted_weights()), np.array([example.pair.wanted for example in examples])
     table = np.vstack([np.column_stack(list(terms(pairs, names).values())) for pairs in views.values()])
-    importance = []
+    importance, by_file = [], np.array([BORDERLINE.get(example.file, 1) for example in examples])
     for view, pairs in views.items():
         reaches_model = ~same_text(pairs) & ~np.any([rule(pairs) for rule in RULES], axis=0)
         would_hide = ~wanted & (kinds_of_link(pairs) > Kind.EXCERPT.number)
-        importance.append(VIEWS[view][0] * reaches_model * np.where(would_hide, COST_OF_HIDING, 1))
+        cost = np.interp(terms(pairs, ["short"])["short"], (0, 1), COST_OF_HIDING)
+        importance.append(VIEWS[view][0] * by_file * reaches_model * np.where(would_hide, cost, 1))
 
     def fit(selected: Array) -> dict[str, float]:
         each = (np.array(importance) * selected).ravel()

@@ -8,7 +8,7 @@ from pipeline.judge import titles
 from pipeline.judge.overlap import bare_headline, overlap, same_text
 from pipeline.judge.pairs import LINE, SHORT, Pairs, remembered
 from pipeline.judge.reasons import wording
-from pipeline.judge.timing import DAY, at_once, hours_apart
+from pipeline.judge.timing import DAY, HOURS, at_once, hours_apart
 from pipeline.judge.words import spun
 from pipeline.kernels.arrays import Array
 from pipeline.model import Kind
@@ -59,10 +59,11 @@ def kinds_of_link(pairs: Pairs) -> Array:
 
 def _one_headline(pairs: Pairs) -> Any:
     """Whether the longer is about what the shorter says, as a digest is not."""
-    opens_it, has_title = overlap(pairs).lead_of_longer < 0.7 * LINE, titles.has_title(pairs)[1]
+    opens_it, has_title = overlap(pairs).lead_of_longer < 0.6 * LINE, titles.has_title(pairs)[1]
     # A recurring title, such as a column's, is no headline of the text under it.
     same_title = (titles.likeness(pairs) > SAME_HEADLINE) & (opens_it | (titles.at_home(pairs) > 0.25))
     says_the_title = (titles.met(pairs)[1] > np.where(at_once(pairs), 0.3, 0.5)) & (pairs.size_of_longer < 2 * SHORT)
+    says_the_title &= opens_it | ((titles.likeness(pairs) > 0.3) & (hours_apart(pairs) < HOURS))
     one_flash = np.where(has_title, says_the_title, opens_it & (pairs.size_of_longer < 2 * LINE))
     return same_title | bare_headline(pairs) | (one_flash & (hours_apart(pairs) < DAY))
 

@@ -16,7 +16,7 @@ from pipeline.text.furniture import FURNITURE
 from pipeline.text.tokens import FIGURE, same_letters
 
 PASSAGE = 5  # The size of a match that counts as a shared passage.
-LEAST_COVERAGE, LEAST_COVERAGE_LATER = 0.35, 0.7
+LEAST_COVERAGE = (0, DAY, 4 * DAY), (0.42, 0.52, 0.72)  # By the hours between the two.
 OVERLAP = record(
     coverage="the share of the shorter that lines up with the longer",
     coverage_of_longer="the same the other way round",
@@ -101,9 +101,10 @@ def no_text(pairs: Pairs) -> Any:
 
 @rule("they have too little text in common", "相同的文字太少")
 def too_little_shared(pairs: Pairs) -> Any:
-    """A follow-up days later reuses much background. A spun copy lines up no better, but keeps its length."""
-    is_follow_up = (hours_apart(pairs) > 3 * DAY) & (pairs.size < 0.9 * pairs.size_of_longer)
-    return overlap(pairs).coverage < np.where(is_follow_up, LEAST_COVERAGE_LATER, LEAST_COVERAGE)
+    """A follow-up days later reuses much background. A spun copy lines up no better, but in short pieces."""
+    facts, hours = overlap(pairs), np.nan_to_num(hours_apart(pairs))
+    may_be_spun = (pairs.size > 0.9 * pairs.size_of_longer) & (facts.longest < 0.15 * pairs.size)
+    return facts.coverage < np.interp(hours * ~may_be_spun, *LEAST_COVERAGE)
 
 
 @doubts("each has too much text of its own", "各自独有的内容较多")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import wraps
+from functools import cached_property, wraps
 from typing import Any, TypeVar
 
 import numpy as np
@@ -37,12 +37,12 @@ class Pairs:
         known = {finder: found[some] for finder, found in self.known.items()}
         return replace(self, shorter=self.shorter[some], longer=self.longer[some], known=known)
 
-    @property
+    @cached_property
     def size(self) -> Array:
         """Of the shorter text."""
         return np.asarray(self.texts.sizes[self.shorter])
 
-    @property
+    @cached_property
     def size_of_longer(self) -> Array:
         return np.asarray(self.texts.sizes[self.longer])
 

@@ -29,9 +29,13 @@ def term_count(text: Array) -> int:
 @inline
 def term(text: Array, at: int) -> np.uint64:
     """The place in the table of the term that starts at `at`."""
-    token, following = text[np.uint64(at)], text[np.uint64(min(at + 1, len(text) - 1))]
+    return _place(text[np.uint64(at)], text[np.uint64(min(at + 1, len(text) - 1))])
+
+
+@inline
+def _place(token: int, following: int) -> np.uint64:
     value = np.uint64(token) << np.uint64(32) | np.uint64(following) * np.uint64(token < WORD)
-    return (value ^ value >> np.uint64(23)) * MULTIPLIER >> np.uint64(64 - TABLE_BITS)
+    return value * MULTIPLIER >> np.uint64(64 - TABLE_BITS)
 
 
 @inline
@@ -55,5 +59,8 @@ def mark_all(
 
 @inline
 def _mark_text(table: Array, pair: int, text: Array, flag: int) -> None:
-    for at in range(term_count(text)):
-        mark(table, pair, term(text, at), flag)
+    following = text[1:]
+    for at in range(len(following)):
+        mark(table, pair, _place(text[at], following[at]), flag)
+    if term_count(text) > len(following):
+        mark(table, pair, term(text, len(following)), flag)

@@ -14,7 +14,7 @@ from pipeline.kernels.arrays import Array, distinct
 MINUTES = 0.2  # In hours, like the rest. Within this, feeds are still passing on one flash.
 HOURS, HALF_A_DAY, DAY, MONTH = 6, 12, 24, 720
 # An article's own address has a number or a slug. A home page or a live feed has one address for all that it shows.
-ADDRESS = re.compile(r"(?:\w+://)?(?:www\.)?([^/?#]*+(?=.*(?:\d|-.+-)).*?)/?$")
+OF_AN_ARTICLE = re.compile(r"[^/?#]*+(?:\D*+\d|[^-]*+-[^-]++-)")
 
 MINUTES_APART = wording(
     "minutes_apart", "they were published {minutes:.0f} min apart", "发布时间相隔 {minutes:.0f} 分钟"
@@ -28,12 +28,11 @@ SAME_SITE = wording("same_site", "one site published both", "两篇出自同一�
 @remembered
 def same_address(pairs: Pairs) -> Array:
     same, articles = pairs.texts.sites[pairs.shorter] == pairs.texts.sites[pairs.longer], pairs.texts.articles
-    numbers: dict[str, int] = {}
-    addresses = np.full(len(articles), np.nan)
-    for row in distinct(pairs.shorter[same], pairs.longer[same]).tolist():
-        if address := ADDRESS.match(articles[row].url):
-            addresses[row] = numbers.setdefault(address[1], len(numbers))
-    return np.asarray(addresses[pairs.shorter] == addresses[pairs.longer])
+    addresses, rows = np.empty(len(articles), object), distinct(pairs.shorter[same], pairs.longer[same])
+    addresses[rows] = [articles[row].url.split("//", 1)[-1].rstrip("/") for row in rows.tolist()]
+    same[same] = addresses[pairs.shorter[same]] == addresses[pairs.longer[same]]
+    same[same] = [bool(OF_AN_ARTICLE.match(address)) for address in addresses[pairs.shorter[same]]]
+    return np.asarray(same)
 
 
 def sent_again(pairs: Pairs) -> Any:

@@ -99,8 +99,8 @@ def only_the_frame(pairs: Pairs) -> Any:
     titles_agree, titles_disagree = titled(pairs) & (best_met > 0.5), titled(pairs) & (best_met < 0.3)
     # Two credits differ by as much as two one-line stories, so those need another sign as well.
     is_framed = ((facts.furniture > 0) | (facts.middle >= STORY)) & (pairs.size < 1.6 * SHORT)
-    one_liners = (own >= STORY) & (is_framed | (titles_disagree & pairs.alike_in_size))
-    return is_verbatim & ~titles_agree & (one_liners | (own > maximum(2.5 * STORY, 0.15 * pairs.size)))
+    is_story = np.where(is_framed | titles_disagree, own >= STORY, own > maximum(2.5 * STORY, 0.15 * pairs.size))
+    return is_verbatim & is_story & pairs.alike_in_size & ~titles_agree
 
 
 @rule(

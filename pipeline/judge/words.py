@@ -50,9 +50,13 @@ def opposite(pairs: Pairs) -> Any:
 
 @rule("the same wording is about someone or something else", "措辞相同，但说的是另一个对象")
 def another_subject(pairs: Pairs) -> Any:
-    # One name may be the other with a word added, as with two funds of one house.
-    is_sister = (own_words(pairs).sides.subject.max(1) > 0) & (facing(pairs).differing > 0) & (pairs.size < 1.5 * LINE)
-    return ((swaps(pairs).subjects > 0) | (is_sister & ~passed_on(pairs))) & same_wording(pairs) & ~spun(pairs)
+    facts = swaps(pairs)
+    # With a figure changed too, less is enough: another opening, or a word added as in a sister fund's name.
+    is_sister = (own_words(pairs).sides.subject.max(1) > 0) & (pairs.size < 1.5 * LINE) & ~passed_on(pairs)
+    opens_otherwise = (facts.openings > 0) & (pairs.size < SHORT) & (titles.likeness(pairs) < 0.7)
+    has_other_figure = facing(pairs).differing > 0
+    is_other = same_wording(pairs) & ((facts.subjects > 0) | (is_sister & has_other_figure))
+    return (is_other | (opens_otherwise & has_other_figure)) & ~spun(pairs)
 
 
 @rule("one form of words is filled in with other names", "套用同一模板，但填入的名称不同")
@@ -69,7 +73,7 @@ def unrelated_titles(pairs: Pairs) -> Any:
     are_stray = (share(sides.title_own, sides.title) > 0.7).all(1)
     are_telling = sides.title_own.min(1) > SPECIFIC * pairs.size / (pairs.size + SHORT)
     are_unlike = titles.titled(pairs) & (titles.likeness(pairs) < 0.5) & (titles.at_home(pairs) < 0.5)
-    return are_unlike & are_stray & are_telling & ~spun(pairs)
+    return are_unlike & are_stray & are_telling & (same_wording(pairs) | (pairs.size < SHORT)) & ~spun(pairs)
 
 
 @rule("one title is about something that the shared text never mentions", "其中一篇的标题与正文无关，正文可能抓错了")

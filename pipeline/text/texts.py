@@ -12,7 +12,7 @@ from pipeline.kernels.arrays import Array, Ragged
 from pipeline.kernels.jit import kernel
 from pipeline.model import Article
 from pipeline.text.clean import clean
-from pipeline.text.dates import DAY, is_timed, microseconds
+from pipeline.text.dates import EPOCH, is_timed
 from pipeline.text.furniture import FURNITURE, REPEATED, token_roles
 from pipeline.text.tokens import FIGURE, WORD, tokenize
 
@@ -45,9 +45,9 @@ class Texts(NamedTuple):
 
 def _times(articles: Sequence[Article]) -> tuple[Array, Array]:
     moments = [article.published_at for article in articles]
+    seconds = np.array([(moment - EPOCH).total_seconds() if moment else np.nan for moment in moments])
     are_timed = np.array([moment is not None and is_timed(moment) for moment in moments], bool)
-    # In whole seconds, or a day's last microsecond would round up to the next day.
-    return np.array(list(map(microseconds, moments)), np.float64) // 1e6 / (DAY / 1e6), are_timed
+    return np.floor(seconds) / 86_400, are_timed  # Or a day's last microsecond could round up to the next day.
 
 
 def _sites(articles: Sequence[Article]) -> Array:

@@ -156,7 +156,10 @@ APART = [
     (
         "a form with many slots",
         article(s.warning("北京", "暴雨"), "北京发布暴雨橙色预警"),
-        article(s.warning("上海", "大风").replace("上午", "傍晚").replace("橙色", "蓝色").replace("外出", "旅行"), "上海发布大风蓝色预警"),
+        article(
+            s.warning("上海", "大风").replace("上午", "傍晚").replace("橙色", "蓝色").replace("外出", "旅行"),
+            "上海发布大风蓝色预警",
+        ),
     ),
     ("digest siblings", library, orchard),
 ]

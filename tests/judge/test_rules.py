@@ -32,15 +32,21 @@ def at(site, page, content, minutes=0, title=""):
 NEEDED = {
     "no_text": (Article("<p></p>"), Article("")),
     "recurring": (article("清溪农产品指数涨1%。"), article("清溪农产品指数涨1%。", days=1)),
-    "other_figures": tuple(article([*LONG, table(*range(n, n + 4)), table(*range(9 * n, 9 * n + 4))]) for n in (20, 30)),
+    "other_figures": tuple(
+        article([*LONG, table(*range(n, n + 4)), table(*range(9 * n, 9 * n + 4))]) for n in (20, 30)
+    ),
     "another_day": (article(s.outage("望江", 8), "停电通知"), article(s.outage("望江", 9), "停电通知")),
     "another_part": (article(s.LIBRARY, "纪录片《粮仓》第3集"), article(s.LIBRARY, "纪录片《粮仓》第4集", 1)),
     "wall": (article(s.LOGIN_WALL), article(s.LOGIN_WALL, s.LIBRARY_TITLE)),
     "only_the_frame": tuple(crawled.framed("", brief) for brief in list(s.BRIEFS.values())[:2]),
-    "opposite": tuple(article(f"省长{will}在清溪会见来访的客人。{s.FLASH}", f"省长{will}会见客人") for will in ("将", "")),
-    "another_subject": tuple(article([s.warning(place, "暴雨"), *LONG], f"{place}发布暴雨预警") for place in ("河南", "河北")),
+    "opposite": tuple(
+        article(f"省长{will}在清溪会见来访的客人。{s.FLASH}", f"省长{will}会见客人") for will in ("将", "")
+    ),
+    "another_subject": tuple(
+        article([s.warning(place, "暴雨"), *LONG], f"{place}发布暴雨预警") for place in ("河南", "河北")
+    ),
     "other_names": tuple(article(s.outage(estate, 8), "停电通知") for estate in ("梧桐苑", "翠竹园")),
-    "unrelated_titles": tuple(article(s.PLAIN_FOOTER, f"图集：{title}") for title in (s.BRIDGE_TITLE, s.ORCHARD_TITLE)),
+    "unrelated_titles": tuple(article(s.PLAIN_FOOTER, f"高清图集：{title}") for title in (s.BRIDGE_TITLE, s.ORCHARD_TITLE)),
     "wrong_body": (kinds.bridge, article(s.BRIDGE, "果农用无人机给梨树授粉 合作社坐果率翻番")),
 }
 # The model would keep these apart too, but later and at more cost.
@@ -62,11 +68,17 @@ def test_every_rule_has_a_case():
 def test_a_rule_is_needed_and_is_given_as_the_cause(name):
     comparison = pipeline.compare(*NEEDED[name])
     assert (comparison.kind, comparison.score, comparison.why[0].code) == ("different", 0, name)
-    others = [rule for rule in verdict.RULES if rule.__name__ != name and (name, rule) != ("no_text", overlap.too_little_shared)]
+    others = [
+        rule
+        for rule in verdict.RULES
+        if rule.__name__ != name and (name, rule) != ("no_text", overlap.too_little_shared)
+    ]
     assert KINDS[verdict.judge(pair_of(*NEEDED[name]), stages=[others])["kind"][0]] is not Kind.DIFFERENT
 
 
-@pytest.mark.parametrize(("name", "spared"), [("own_figures", "overlap.find_runs"), ("too_little_shared", "own_words.rate")])
+@pytest.mark.parametrize(
+    ("name", "spared"), [("own_figures", "overlap.find_runs"), ("too_little_shared", "own_words.rate")]
+)
 def test_a_shortcut_spares_costlier_evidence(name, spared, monkeypatch):
     monkeypatch.delattr(f"pipeline.judge.{spared}")
     assert verdict.judge(pair_of(*SHORTCUTS[name]))["kind"][0] == Kind.DIFFERENT.number
@@ -98,7 +110,9 @@ def test_a_misspelling_in_title_and_body_is_no_other_subject():
 
 def test_a_report_does_not_hide_behind_the_flash_that_it_quotes():
     flash = article(s.SEAWALL[:2], s.SEAWALL_TITLE)
-    report = article(["冷链概念股午后异动拉升，蓝湾物流触及涨停，多只个股跟涨。消息面上，", *s.SEAWALL[:2]], "冷链概念股异动拉升")
+    report = article(
+        ["冷链概念股午后异动拉升，蓝湾物流触及涨停，多只个股跟涨。消息面上，", *s.SEAWALL[:2]], "冷链概念股异动拉升"
+    )
     assert pipeline.compare(flash, report).kind in ("excerpt", "different")
 
 
@@ -119,5 +133,5 @@ def test_every_reason_is_worded_in_both_languages():
 
 
 def test_the_model_names_its_main_doubt():
-    comparison = pipeline.compare(story(1) + story(2), story(1, 150) + story(3, 60) + story(2, 100) + story(4, 200))
+    comparison = pipeline.compare(*("".join(story(n, 40) + story(n + own, 35) for n in range(8)) for own in (10, 20)))
     assert comparison.reasons[0] == "These are probably different reports: each has too much text of its own."

@@ -44,7 +44,8 @@ VIEWS: dict[str, tuple[float, Callable[[Article], Article]]] = {
 }
 CREDITS = ("baseline", "spun")  # Any other term can only count against a pair.
 COST_OF_HIDING = 2, 6  # Against that of any other error: for a long article, and for a line that is all one fact.
-BORDERLINE = {"news-borderline.tsv": 0.5, "flashes-merges.tsv": 0.5}  # These were chosen for being hard to call.
+# The first was drawn evenly from every degree of overlap, and the others for being hard to call.
+WORTH = {"news-pairs.tsv": 2, "news-borderline.tsv": 0.5, "flashes-merges.tsv": 0.5}
 RIDGE = 0.15
 
 
@@ -96,7 +97,7 @@ def fitter(examples: list[Example], views: dict[str, Pairs]) -> Callable[[Array]
     """Returns what fits the weights on a selection of the examples."""
     names, wanted = list(fitted_weights()), np.array([example.pair.wanted for example in examples])
     table = np.vstack([np.column_stack(list(terms(pairs, names).values())) for pairs in views.values()])
-    importance, by_file = [], np.array([BORDERLINE.get(example.file, 1) for example in examples])
+    importance, by_file = [], np.array([WORTH.get(example.file, 1) for example in examples])
     for view, pairs in views.items():
         reaches_model = ~same_text(pairs) & ~np.any([rule(pairs) for rule in RULES], axis=0)
         would_hide = ~wanted & (kinds_of_link(pairs) > Kind.EXCERPT.number)

@@ -10,7 +10,7 @@ from typing import Any
 from numpy import log1p, minimum
 
 from pipeline.judge import titles
-from pipeline.judge.figures import facing
+from pipeline.judge.figures import MANY, facing
 from pipeline.judge.overlap import overlap, same_wording
 from pipeline.judge.own_words import own_words
 from pipeline.judge.pairs import LINE, SHORT, Pairs, remembered, share
@@ -50,13 +50,14 @@ def opposite(pairs: Pairs) -> Any:
 
 @rule("the same wording is about someone or something else", "措辞相同，但说的是另一个对象")
 def another_subject(pairs: Pairs) -> Any:
-    facts = swaps(pairs)
+    facts, subjects, is_line = swaps(pairs), own_words(pairs).sides.subject, pairs.size < 1.5 * LINE
+    each_tells_its_own = is_line & (subjects.min(1) > RARE) & (facing(pairs).agreeing < MANY) & pairs.alike_in_size
     # With a figure changed too, less is enough: another opening, or a word added as in a sister fund's name.
-    is_sister = (own_words(pairs).sides.subject.max(1) > 0) & (pairs.size < 1.5 * LINE) & ~passed_on(pairs)
+    is_sister = (subjects.max(1) > 0) & is_line & ~passed_on(pairs)
     opens_otherwise = (facts.openings > 0) & (pairs.size < SHORT) & (titles.likeness(pairs) < 0.7)
     has_other_figure = facing(pairs).differing > 0
     is_other = same_wording(pairs) & ((facts.subjects > 0) | (is_sister & has_other_figure))
-    return (is_other | (opens_otherwise & has_other_figure)) & ~spun(pairs)
+    return (is_other | each_tells_its_own | (opens_otherwise & has_other_figure)) & ~spun(pairs)
 
 
 @rule("one form of words is filled in with other names", "套用同一模板，但填入的名称不同")

@@ -46,7 +46,9 @@ NEEDED = {
         article([s.warning(place, "暴雨"), *LONG], f"{place}发布暴雨预警") for place in ("河南", "河北")
     ),
     "other_names": tuple(article(s.outage(estate, 8), "停电通知") for estate in ("梧桐苑", "翠竹园")),
-    "unrelated_titles": tuple(article(s.PLAIN_FOOTER, f"高清图集：{title}") for title in (s.BRIDGE_TITLE, s.ORCHARD_TITLE)),
+    "unrelated_titles": tuple(
+        article(s.PLAIN_FOOTER, f"高清图集：{title}") for title in (s.BRIDGE_TITLE, s.ORCHARD_TITLE)
+    ),
     "wrong_body": (kinds.bridge, article(s.BRIDGE, "果农用无人机给梨树授粉 合作社坐果率翻番")),
 }
 # The model would keep these apart too, but later and at more cost.

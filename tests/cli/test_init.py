@@ -174,6 +174,16 @@ def test_it_prints_the_view_for_bodies_in_a_side_table(bare, side, link):
     assert "3 articles, with 1 duplicate" in bare.cli("run", "--config", FILE).out
 
 
+def test_each_month_is_joined_to_its_own_side_table(bare):
+    for month in (1, 2):
+        make(bare, f"news_{month}", "id INT PRIMARY KEY, title TEXT", (1, "t"))
+        make(bare, f"news_data_{month}", PLAIN, (1, story(month)))
+    for statement in re.findall("CREATE VIEW .*", bare.refusal("init")):
+        bare.sql(statement)
+    assert init(bare)[1]["table"] == "*_with_body"
+    assert bare.sql("SELECT content FROM news_2_with_body") == [(story(2),)]
+
+
 def test_it_keeps_given_settings_but_no_secret(bare, tmp_path, monkeypatch):
     make(bare, "news", PLAIN, (1, BODY))
     monkeypatch.setenv("GATHER_DEDUP_TOKEN", "open-sesame")

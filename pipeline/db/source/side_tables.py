@@ -36,7 +36,8 @@ def find_joins(connection: Connection, shapes: Sequence[Shape]) -> Iterator[Join
             first, second = (quote(*split_name(connection, table)) for table in (main_table, side_table))
             joined = f"FROM {first} m JOIN {second} b ON b.{quote(link)} = m.{quote(key)}"
             if connection.rows(f"SELECT 1 {joined} LIMIT 1"):
-                view, name = f"{main_table}_with_body", f"full_{body.name}" if main.has(body.name) else body.name
+                view = "_".join([main_table, "with_body", *_numbers(side_table)[len(_numbers(main_table)) :]])
+                name = f"full_{body.name}" if main.has(body.name) else body.name
                 selected = f"m.*, b.{quote(body.name)} AS {quote(name)}"
                 statement = f"CREATE VIEW {quote(*view.split('.'))} AS SELECT {selected} {joined}" % ()
                 yield Join(main_table, side_table, view, statement)
@@ -44,8 +45,14 @@ def find_joins(connection: Connection, shapes: Sequence[Shape]) -> Iterator[Join
 
 def _points_at(side: str, link: str, main: str, key: str) -> bool:
     """By their names, as small integers would join any two tables. For `news`: `news_id`, `nid`, or `news_data.id`."""
+    if _numbers(side)[: len(_numbers(main))] != _numbers(main):  # Another month's.
+        return False
     words = re.findall(r"[^\W_]+", main.lower())
     names = {f"{stem}id" for word in words for stem in (word, word.removesuffix("s"), word[0])} | {key.lower()}
     if link.lower() != "id":
         return bool({link.lower(), link.lower().replace("_", "")} & names)
-    return key.lower() == "id" and side.startswith(re.sub(r"s$|_(list|index|info|meta|main)$", "", main))
+    return key.lower() == "id" and side.startswith(re.sub(r"(s|_(list|index|info|meta|main))?[_\d]*$", "", main))
+
+
+def _numbers(name: str) -> list[str]:
+    return re.findall(r"\d+", name)

@@ -43,7 +43,7 @@ VIEWS: dict[str, tuple[float, Callable[[Article], Article]]] = {
     "text alone": (0.1, lambda article: Article(article.content)),
 }
 CREDITS = ("baseline", "spun")  # Any other term can only count against a pair.
-COST_OF_HIDING = 2, 6  # Against that of any other error: for a long article, and for a line that is all one fact.
+COST_OF_HIDING = 2, 7  # Against that of any other error: for a long article, and for a line that is all one fact.
 # The first was drawn evenly from every degree of overlap, and the others for being hard to call.
 WORTH = {"news-pairs.tsv": 2, "news-borderline.tsv": 0.5, "flashes-merges.tsv": 0.5}
 RIDGE = 0.15

@@ -39,6 +39,9 @@ SWAPS = record(
     openings="the same among the opening words, where a Chinese name may be as common as 北京",
     repeated="times that one rare word is replaced by another yet again",
     subjects="places where each has a word of its own title that the other lacks, misspellings aside",
+    title_names="places where two rare words face each other, and at least one is of its own title",
+    lone="names and openings that differ by one syllable, as 河南 and 河北 do",
+    misspelt="other places where one syllable turns a word into a far rarer one",
     uneven="places where one has a phrase and the other nothing, or something much longer",
     opposites="places where one says the opposite of the other",
     opposite_titles="whether the titles do",
@@ -92,23 +95,36 @@ def _look_at_gaps(
         if start_a > len(own_a) or start_b > len(own_b):
             break
         narrow, wide = min(start_a - end_a, start_b - end_b), max(start_a - end_a, start_b - end_b)
-        is_inside = 0 < number < len(matches)
+        is_inside, opens = 0 < number < len(matches), max(end_a, end_b) < SUBJECT_AT and length >= PASSAGE
         facts.uneven += is_inside and wide - narrow > 2
         if narrow >= 0 and wide <= WIDEST:
             facts.opposites += _are_opposite(a[end_a:start_a], b[end_b:start_b], directions)
-            (idf_a, titled_a), (idf_b, titled_b) = _rarest(own_a[end_a:start_a]), _rarest(own_b[end_b:start_b])
-            if min(idf_a, idf_b) > 0:
+            words_a, words_b = _rarest(own_a[end_a:start_a]), _rarest(own_b[end_b:start_b])
+            if min(words_a[0], words_b[0]) > 0:
                 seen[count] = signed(a[start_a - 1]) * 31 + b[start_b - 1]
-                is_new, is_one_syllable = not (seen[:count] == seen[count]).any(), wide == 1 and a[end_a] < WORD
-                is_name = min(idf_a, idf_b) >= RARE
-                facts.plain += is_new and not is_name
-                facts.names += is_new and is_name and is_inside and not is_one_syllable  # Credits differ at the ends.
-                opens = max(end_a, end_b) < SUBJECT_AT and length >= PASSAGE
-                facts.openings += opens and not is_one_syllable and (is_name or a[end_a] < WORD)
-                facts.repeated += is_name and not is_new
-                facts.subjects += titled_a and titled_b and not (is_one_syllable and abs(idf_a - idf_b) > MISSPELT)
+                is_new, syllables = not (seen[:count] == seen[count]).any(), wide * (a[end_a] < WORD)
+                _count(facts, *words_a, *words_b, syllables, is_new, is_inside, opens)
                 count += 1
         end_a, end_b = start_a + length, start_b + length
+
+
+@inline
+def _count(
+    facts: np.record, idf_a: float, titled_a: bool, idf_b: float, titled_b: bool,
+    syllables: int, is_new: bool, is_inside: bool, opens: bool,
+) -> None:  # fmt: skip
+    """Counts one replacement, of some syllables or else of spaced words."""
+    is_name, is_misspelt = min(idf_a, idf_b) >= RARE, syllables == 1 and abs(idf_a - idf_b) > MISSPELT and not opens
+    facts.plain += is_new and not is_name
+    facts.repeated += is_name and not is_new
+    facts.subjects += titled_a and titled_b and not is_misspelt
+    facts.misspelt += is_misspelt
+    if syllables == 1:
+        facts.lone += is_new and (is_name or opens) and not is_misspelt
+    else:
+        facts.names += is_new and is_name and is_inside  # Credits differ too, at the ends.
+        facts.title_names += is_name and (titled_a or titled_b)
+        facts.openings += opens and (is_name or syllables > 0)
 
 
 @inline

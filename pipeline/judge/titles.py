@@ -118,6 +118,7 @@ def wall(pairs: Pairs) -> Any:
 def other_titles(pairs: Pairs) -> dict[str, Array]:
     missed = has_title(pairs) * (1 - met(pairs))
     return {
+        "titles alike": likeness(pairs),
         "not one title": 1 - likeness(pairs),
         "the shorter's title missed": missed[0],
         "the longer's title missed": missed[1] * overlap(pairs).coverage_of_longer,

@@ -16,7 +16,7 @@ from pipeline.judge.own_words import own_words
 from pipeline.judge.pairs import LINE, SHORT, Pairs, remembered, share
 from pipeline.judge.reasons import Reason, doubts, rule, wording
 from pipeline.judge.swaps import RARE, swaps
-from pipeline.judge.timing import passed_on, sent_again
+from pipeline.judge.timing import HOURS, hours_apart, passed_on, sent_again
 from pipeline.kernels.arrays import Array
 
 SPECIFIC = 4 * RARE  # The IDF of a title's words from which it names things. Bait, such as "At last!", has less.
@@ -50,22 +50,25 @@ def opposite(pairs: Pairs) -> Any:
 
 @rule("the same wording is about someone or something else", "措辞相同，但说的是另一个对象")
 def another_subject(pairs: Pairs) -> Any:
-    facts, subjects, is_line = swaps(pairs), own_words(pairs).sides.subject, pairs.size < 1.5 * LINE
+    facts, subjects, likeness = swaps(pairs), own_words(pairs).sides.subject, titles.likeness(pairs)
+    is_line, is_short = pairs.size < 1.5 * LINE, pairs.size < SHORT
+    is_swapped = (facts.subjects > 0) & (same_wording(pairs) | (is_short & (likeness > 0.5)))
     each_tells_its_own = is_line & (subjects.min(1) > RARE) & (facing(pairs).agreeing < MANY) & pairs.alike_in_size
     # With a figure changed too, less is enough: another opening, or a word added as in a sister fund's name.
-    is_sister = (subjects.max(1) > 0) & is_line & ~passed_on(pairs)
-    opens_otherwise = (facts.openings > 0) & (pairs.size < SHORT) & (titles.likeness(pairs) < 0.7)
-    has_other_figure = facing(pairs).differing > 0
-    is_other = same_wording(pairs) & ((facts.subjects > 0) | (is_sister & has_other_figure))
-    return (is_other | each_tells_its_own | (opens_otherwise & has_other_figure)) & ~spun(pairs)
+    opens_otherwise = is_short & (facts.openings > 0) & (likeness < 0.7)
+    is_sister = is_line & (subjects.max(1) > 0) & same_wording(pairs) & ~passed_on(pairs)
+    with_a_figure = (opens_otherwise | is_sister) & (facing(pairs).differing > 0)
+    return (is_swapped | each_tells_its_own | with_a_figure) & ~spun(pairs)
 
 
 @rule("one form of words is filled in with other names", "套用同一模板，但填入的名称不同")
 def other_names(pairs: Pairs) -> Any:
     facts = swaps(pairs)
-    slots = facts.names + facts.openings
-    is_form = same_wording(pairs) & (facts.uneven == 0) & (facts.plain <= slots)
-    return is_form & ((facts.repeated > 0) | ((slots > 0) & (pairs.size < SHORT) & ~passed_on(pairs)))
+    slots = facts.names + facts.openings + (facts.lone == 1)  # Typos come in numbers.
+    is_form = (overlap(pairs).coverage_of_longer > 0.6) & (facts.uneven == 0) & (facts.plain <= slots)
+    # Two feeds may credit one flash to two sources, but a source is seldom in the title.
+    is_telling = (slots > 0) & (pairs.size < SHORT) & ((facts.title_names > 0) | ~passed_on(pairs))
+    return is_form & ((facts.repeated > 0) | is_telling)
 
 
 @rule("the titles differ, and the shared text is about neither", "标题不同，而相同的文字与两个标题都无关")
@@ -104,7 +107,8 @@ def telling_words(pairs: Pairs) -> dict[str, Array]:
         "subjects replaced": facts.subjects > 0,
         "opposites": facts.opposites + facts.opposite_titles > 0,
     }
-    return {name: values * ~spun(pairs) for name, values in signals.items()} | {"spun": spun(pairs)}
+    is_corrected = (facts.misspelt > 0) & (facts.plain + facts.names + facts.uneven == 1) & (hours_apart(pairs) < HOURS)
+    return {name: values * ~(spun(pairs) | is_corrected) for name, values in signals.items()} | {"spun": spun(pairs)}
 
 
 def remarks(pair: Pairs) -> Iterator[Reason]:

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterator
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 
 from tests import stories as s
 from tests.judge.kinds import article, spun, with_typos
@@ -14,7 +14,7 @@ STORIES = {
     s.SEAWALL_TITLE: s.SEAWALL,
     s.FERRY_TITLE: s.FERRY,
 }
-PLACES = ["北京", "上海", "河南", "河北", "临江", "清溪", "石岬"]
+PLACES = ["北京", "北海", "河南", "河北", "汝南", "清溪", "石岬"]
 FIRMS = ["Norbrook Mills", "Calder Glass", "Ashdown Paper", "Calder Steel", "Pennick Bank"]
 MINUTE = 1 / 1440
 
@@ -77,10 +77,9 @@ def look_alikes() -> Iterator[tuple]:
     for a, b in combinations(s.BRIEFS.items(), 2):
         yield "framed", framed(*a), framed(*b)
         yield "wall", article(s.LOGIN_WALL, a[0]), article(s.LOGIN_WALL, b[0], 0.1)
-    for at, places in enumerate(combinations(PLACES, 2)):
-        title = "{}发布暴雨橙色预警" if at % 3 else ""
+    for places, title in product(combinations(PLACES, 2), ("{}发布暴雨橙色预警", "")):
         yield "another place", *(article(s.warning(place, "暴雨"), title.format(place)) for place in places)
-    for at, estates in enumerate(combinations(["梧桐苑", "翠竹园", "望江", "金桂花园"], 2)):
+    for at, estates in enumerate(combinations(["梧桐苑", "翠竹园", "翠柳园", "金桂花园"], 2)):
         yield "another estate", *(article(s.outage(name, 8), "停电通知", at * n / 9) for n, name in enumerate(estates))
         yield "another date", *(article(s.outage(estates[0], 8 + n), "停电通知", at * n / 9) for n in (0, 1))
     for firms in combinations(FIRMS, 2):

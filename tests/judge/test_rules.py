@@ -32,9 +32,7 @@ def at(site, page, content, minutes=0, title=""):
 NEEDED = {
     "no_text": (Article("<p></p>"), Article("")),
     "recurring": (article("清溪农产品指数涨1%。"), article("清溪农产品指数涨1%。", days=1)),
-    "other_figures": tuple(
-        article([*LONG, table(*range(n, n + 4)), table(*range(9 * n, 9 * n + 4))]) for n in (20, 30)
-    ),
+    "other_figures": tuple(article([story(1, 2000), table(*range(n, n + 4))]) for n in (20, 30)),
     "another_day": (article(s.outage("望江", 8), "停电通知"), article(s.outage("望江", 9), "停电通知")),
     "another_part": (article(s.LIBRARY, "纪录片《粮仓》第3集"), article(s.LIBRARY, "纪录片《粮仓》第4集", 1)),
     "wall": (article(s.LOGIN_WALL), article(s.LOGIN_WALL, s.LIBRARY_TITLE)),

@@ -1,24 +1,26 @@
-"""Scores the whole pipeline on labelled pairs, beside simpler methods at the threshold that suits each best.
+"""Scores the whole pipeline on labelled pairs: different reports hidden, copies shown twice, and the F1 of the links.
 
-    python -m benchmarks.accuracy CORPUS PAIRS
+    python -m benchmarks.accuracy CORPUS PAIRS... [--baselines]
 
-PAIRS is tab-separated, with the columns a, b, label and case. `duplicate` and `excerpt` pairs should be linked,
-`partial` ones are not scored, and any other label should not be linked.
+PAIRS is tab-separated, with the columns a, b and label. `duplicate` pairs should share a group, `excerpt` pairs should
+be linked, `partial` and `retold` ones are not scored, and the rest should be neither.
 """
 
 import argparse
 import tempfile
 from pathlib import Path
 
+import numpy as np
 from rensa import RMinHash
 
 import pipeline
 from benchmarks.bench import Bench
-from benchmarks.labelled import Pair, describe, read_corpus, read_pairs, scores
+from benchmarks.labelled import Pair, describe, f1_score, read_corpus, read_pairs
 from pipeline.formats.files import read_records
-from pipeline.group.index import are_candidates
 from pipeline.metrics import hamming
+from pipeline.model import Article
 from pipeline.text.clean import clean
+from pipeline.text.extract import extract
 from pipeline.text.tokens import tokenize
 from tests.servers import Server
 
@@ -43,42 +45,39 @@ def simhash(a: str, b: str) -> float:
     return 64 - hamming(pipeline.simhash(a), pipeline.simhash(b))
 
 
-def score_product(corpus: Path, pairs: list[Pair]) -> None:
+def run_product(corpus: Path) -> tuple[dict[int, int], set[frozenset[int]]]:
+    """Each article's original, and the pairs of groups that a link joins."""
     with tempfile.TemporaryDirectory() as folder, Server(folder) as server:
         bench = Bench(server.database, "corpus", lambda: read_records(corpus))
         bench.command("run")
-        rows = bench.connection.rows("SELECT article_id, original_id, sketch FROM dedup_articles")
+        rows = bench.connection.rows("SELECT article_id, original_id FROM dedup_articles")
         links = bench.connection.rows("SELECT article_id, duplicate_of FROM dedup_links")
-    original, sketch = ({row[0]: row[column] for row in rows} for column in (1, 2))
-    linked = {frozenset(map(original.get, link)) for link in links}
-    groups = [frozenset(map(original.get, pair[:2])) for pair in pairs]
-    found = [ends in linked for ends in groups]
-    kinds = [
-        (len(ends) == 1) == (pair.label == "duplicate")
-        for pair, ends in zip(pairs, groups, strict=True)
-        if pair.wanted and ends in linked
-    ]
-    held = [
-        bool(sketch[pair.a] and sketch[pair.b]) and are_candidates(sketch[pair.a], sketch[pair.b])
-        for pair in pairs
-        if pair.wanted
-    ]
-    more = {"right kind": sum(kinds) / len(kinds), "wanted pairs that are candidates": sum(held) / len(held)}
-    print(f"{'gather-dedup':28}", describe(scores(pairs, found) | more))
+    original = {int(key): int(first) for key, first in rows}
+    return original, {frozenset(original[int(key)] for key in link) for link in links}
+
+
+def score_baselines(articles: dict[int, Article], pairs: list[Pair]) -> None:
+    texts = [[extract(articles[key]).content for key in (pair.a, pair.b)] for pair in pairs]
+    for method in (containment, minhash, simhash):
+        likeness = np.array([method(*both) for both in texts])
+        least = max(set(likeness), key=lambda least: f1_score(pairs, likeness >= least))
+        print(f"  {f'{method.__name__} from {least:.2f}':24}", describe(pairs, likeness >= least, likeness >= least))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("pairs", type=Path)
+    parser.add_argument("pairs", type=Path, nargs="+")
+    parser.add_argument("--baselines", action="store_true", help="score simpler methods too, each at its best F1")
     arguments = parser.parse_args()
-    articles, pairs = read_corpus(arguments.corpus), read_pairs(arguments.pairs)
-    score_product(arguments.corpus, pairs)
-    for method in (containment, minhash, simhash):
-        likeness = [method(articles[pair.a].content, articles[pair.b].content) for pair in pairs]
-        by_threshold = {least: scores(pairs, (value >= least for value in likeness)) for least in set(likeness)}
-        least, figures = max(by_threshold.items(), key=lambda entry: entry[1]["f1"])
-        print(f"{f'{method.__name__} from {least:.2f}':28}", describe(figures))
+    original, linked = run_product(arguments.corpus)
+    for path in arguments.pairs:
+        pairs = read_pairs(path)
+        groups = [frozenset((original[pair.a], original[pair.b])) for pair in pairs]
+        grouped = [len(ends) == 1 for ends in groups]
+        print(f"{path.name:26}", describe(pairs, [len(ends) == 1 or ends in linked for ends in groups], grouped))
+        if arguments.baselines:
+            score_baselines(read_corpus(arguments.corpus).articles, pairs)
 
 
 if __name__ == "__main__":

@@ -18,6 +18,8 @@ WIDEST = 12  # Tokens in a replaced word or name, at most.
 SUBJECT_AT = 4  # A notice names its subject within this many tokens of the start.
 RARE = 7.8  # The IDF from which a word is taken for a name.
 MISSPELT = 3.5  # A word with one character wrong has an IDF at least this much higher than the right one.
+NAME_END = 10  # Tokens that may follow what tells two companies apart, as in 科技股份有限公司.
+COMPANY, PLACES = ord("司"), tuple(map(ord, "省市县镇村"))
 # Words that turn a statement round. Each line sets one direction or stage against the other.
 OPPOSITES = (
     ("涨 升 增 高 上 加 盈 多 扩 强 胜 赢", "跌 降 减 低 下 亏 少 缩 弱 负 输 败"),
@@ -37,9 +39,10 @@ SWAPS = record(
     plain="distinct places where one word stands in place of another, and one of them is common",
     names="the same where both are rare",
     openings="the same among the opening words, where a Chinese name may be as common as 北京",
+    title_openings="those of them where either word is in its own title",
     repeated="times that one rare word is replaced by another yet again",
     subjects="places where each has a word of its own title that the other lacks, misspellings aside",
-    title_names="places where two rare words face each other, and at least one is of its own title",
+    proper="places where the name of a company or of a place is replaced, going by the words after it",
     lone="names and openings that differ by one syllable, as 河南 and 河北 do",
     misspelt="other places where one syllable turns a word into a far rarer one",
     uneven="places where one has a phrase and the other nothing, or something much longer",
@@ -95,10 +98,11 @@ def _look_at_gaps(
         if start_a > len(own_a) or start_b > len(own_b):
             break
         narrow, wide = min(start_a - end_a, start_b - end_b), max(start_a - end_a, start_b - end_b)
-        is_inside, opens = 0 < number < len(matches), max(end_a, end_b) < SUBJECT_AT and length >= PASSAGE
+        is_inside, opens = end_a > 0 and number < len(matches), max(end_a, end_b) < SUBJECT_AT and length >= PASSAGE
         facts.uneven += is_inside and wide - narrow > 2
         if narrow >= 0 and wide <= WIDEST:
             facts.opposites += _are_opposite(a[end_a:start_a], b[end_b:start_b], directions)
+            facts.proper += narrow > 0 and _ends_a_name(a[start_a : start_a + length], narrow)
             words_a, words_b = _rarest(own_a[end_a:start_a]), _rarest(own_b[end_b:start_b])
             if min(words_a[0], words_b[0]) > 0:
                 seen[count] = signed(a[start_a - 1]) * 31 + b[start_b - 1]
@@ -123,8 +127,17 @@ def _count(
         facts.lone += is_new and (is_name or opens) and not is_misspelt
     else:
         facts.names += is_new and is_name and is_inside  # Credits differ too, at the ends.
-        facts.title_names += is_name and (titled_a or titled_b)
+        facts.title_openings += opens and (titled_a or titled_b)
         facts.openings += opens and (is_name or syllables > 0)
+
+
+@inline
+def _ends_a_name(following: Array, width: int) -> bool:
+    """Whether what follows a gap shows that a company or a place stood in it, however common its words."""
+    for token in following[:NAME_END]:
+        if token == COMPANY:
+            return True
+    return width > 1 and len(following) > 0 and following[0] in PLACES
 
 
 @inline

@@ -36,6 +36,8 @@ TITLES = record(
     terms_of_longer="the same for the longer",
     shared="terms in both titles",
     home="terms of the shorter's title that are in its own body",
+    subject="those of them that the other article lacks",
+    subject_of_longer="the same for the longer",
     met="terms of the shorter's title that are in the other's body or title",
     met_of_longer="the same for the longer",
     renumbered="whether the titles are the same but for a number or a mark such as (上)",
@@ -77,6 +79,11 @@ def met(pairs: Pairs) -> Array:
     """How much of each title is in the other article."""
     facts = _counts(pairs)
     return share(np.array([facts.met, facts.met_of_longer]), np.array([facts.terms, facts.terms_of_longer]))
+
+
+def each_has_a_subject(pairs: Pairs) -> Any:
+    """Whether each title has a term that is in its own body, and nowhere in the other article."""
+    return (_counts(pairs).subject > 0) & (_counts(pairs).subject_of_longer > 0)
 
 
 def at_home(pairs: Pairs) -> Array:
@@ -155,9 +162,11 @@ def _gather(
                     fact.terms += 1
                     fact.shared += where & IN_TITLE_B != 0
                     fact.home += where & IN_A != 0
+                    fact.subject += where == IN_A | IN_TITLE_A
                     fact.met += where & (IN_B | IN_TITLE_B) != 0
                 if where & IN_TITLE_B and not where & COUNTED:
                     fact.terms_of_longer += 1
+                    fact.subject_of_longer += where == IN_B | IN_TITLE_B
                     fact.met_of_longer += where & (IN_A | IN_TITLE_A) != 0
 
 

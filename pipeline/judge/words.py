@@ -41,6 +41,14 @@ def spun(pairs: Pairs) -> Any:
     return mostly_common & nothing_else & is_no_form & (pairs.size > 0.8 * pairs.size_of_longer)
 
 
+@remembered
+def _excused(pairs: Pairs) -> Any:
+    """Whether the differing words tell nothing, as the text is spun or one misspelling was soon put right."""
+    facts = swaps(pairs)
+    is_corrected = (facts.misspelt > 0) & (facts.plain + facts.names + facts.uneven == 1) & (hours_apart(pairs) < HOURS)
+    return spun(pairs) | is_corrected
+
+
 @rule("one says the opposite of the other, or tells of another stage", "两篇说法相反，或说的是事情的不同阶段")
 def opposite(pairs: Pairs) -> Any:
     facts = swaps(pairs)
@@ -58,17 +66,20 @@ def another_subject(pairs: Pairs) -> Any:
     opens_otherwise = is_short & (facts.openings > 0) & (likeness < 0.7)
     is_sister = is_line & (subjects.max(1) > 0) & same_wording(pairs) & ~passed_on(pairs)
     with_a_figure = (opens_otherwise | is_sister) & (facing(pairs).differing > 0)
-    return (is_swapped | each_tells_its_own | with_a_figure) & ~spun(pairs)
+    is_verbatim = overlap(pairs).coverage_of_longer > 0.97
+    # A long notice may name its subject only in its title and its signature.
+    is_signed = titles.each_has_a_subject(pairs) & (likeness > 0.4) & ~is_short & is_verbatim
+    return (is_swapped | each_tells_its_own | with_a_figure | is_signed) & ~_excused(pairs)
 
 
 @rule("one form of words is filled in with other names", "套用同一模板，但填入的名称不同")
 def other_names(pairs: Pairs) -> Any:
     facts = swaps(pairs)
     slots = facts.names + facts.openings + (facts.lone == 1)  # Typos come in numbers.
-    is_form = (overlap(pairs).coverage_of_longer > 0.6) & (facts.uneven == 0) & (facts.plain <= slots)
+    is_form = (overlap(pairs).coverage_of_longer > 0.6) & (facts.uneven == 0) & (facts.plain <= slots + facts.proper)
     # Two feeds may credit one flash to two sources, but a source is seldom in the title.
-    is_telling = (slots > 0) & (pairs.size < SHORT) & ((facts.title_names > 0) | ~passed_on(pairs))
-    return is_form & ((facts.repeated > 0) | is_telling)
+    is_telling = (slots > 0) & (pairs.size < SHORT) & ((facts.title_openings > 0) | ~passed_on(pairs))
+    return is_form & ((facts.repeated + facts.proper > 0) | is_telling)
 
 
 @rule("the titles differ, and the shared text is about neither", "标题不同，而相同的文字与两个标题都无关")
@@ -107,8 +118,7 @@ def telling_words(pairs: Pairs) -> dict[str, Array]:
         "subjects replaced": facts.subjects > 0,
         "opposites": facts.opposites + facts.opposite_titles > 0,
     }
-    is_corrected = (facts.misspelt > 0) & (facts.plain + facts.names + facts.uneven == 1) & (hours_apart(pairs) < HOURS)
-    return {name: values * ~(spun(pairs) | is_corrected) for name, values in signals.items()} | {"spun": spun(pairs)}
+    return {name: values * ~_excused(pairs) for name, values in signals.items()} | {"spun": spun(pairs)}
 
 
 def remarks(pair: Pairs) -> Iterator[Reason]:

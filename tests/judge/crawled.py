@@ -74,6 +74,11 @@ def look_alikes() -> Iterator[tuple]:
     for title in ("{}拟购买理财产品", "关于购买理财产品的公告", ""):
         for a, b in pairwise(sorted(notices(120, title), key=lambda notice: notice.content)[:25]):
             yield "another company", a, b
+    for names in pairwise(sorted(companies(400))[:12]):
+        opened = (article([f"{name}股份有限公司公告称，", *s.SEAWALL, *s.LIBRARY], "项目进展公告") for name in names)
+        signed = (article([*s.BRIDGE, *s.SEAWALL, f"{name}董事会"], f"{name}：工程完工公告") for name in names)
+        yield "named once", *opened
+        yield "named at the end", *signed
     for a, b in combinations(s.BRIEFS.items(), 2):
         yield "framed", framed(*a), framed(*b)
         yield "wall", article(s.LOGIN_WALL, a[0]), article(s.LOGIN_WALL, b[0], 0.1)

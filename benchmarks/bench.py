@@ -5,8 +5,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from statistics import median
@@ -20,10 +19,18 @@ from pipeline.db.server.database import Database
 from pipeline.db.source import loader
 from pipeline.db.source.columns import list_tables
 from pipeline.formats.files import Record, read_records
-from pipeline.settings import Settings
+from pipeline.settings import SourceSettings
 from tests.servers import Server
 
+KEPT_WORDS = {"flashes": 1000}  # Of a shape that is enlarged.
 COMMAND = [sys.executable, "-m", "pipeline"]
+TIMER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+seconds, usage = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
+print(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)
+"""
 ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("GATHER_DEDUP_")}
 
 
@@ -34,12 +41,11 @@ class Cost(NamedTuple):
 
 
 def cost_of(*command: object) -> Cost:
-    started = time.perf_counter()
-    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, env=ENVIRONMENT)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"{command} failed.")
-    return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    """It is started by a small process, as a child's peak memory would otherwise begin at this one's."""
+    said = subprocess.run(
+        [sys.executable, "-Sc", TIMER, *map(str, command)], stdout=subprocess.PIPE, env=ENVIRONMENT, check=True
+    )
+    return Cost(*map(float, said.stdout.split()))
 
 
 def seconds_of(work: Callable[[], object]) -> float:
@@ -65,12 +71,12 @@ class Bench:
         ):
             self.load(records())
 
-    def load(self, records: Iterable[Record]) -> None:
-        loader.load(self.connection, Settings(), records)
+    def load(self, records: Iterable[Record], table: str = "articles") -> None:
+        loader.load(self.connection, SourceSettings(table=table), records)
 
     def clear(self) -> None:
         for name, kind in list_tables(self.connection, self.database.name).items():
-            if name != "articles":
+            if name.startswith(("dedup_", "peer_")):
                 self.connection.rows(f"DROP {kind.split()[-1]} {quote(name)}")
 
     def command(self, *arguments: object) -> Cost:
@@ -88,22 +94,25 @@ class Bench:
 @dataclass
 class Lab:
     server: Server
-    path: Path
+    paths: dict[str, Path]  # Of each shape of table: news, flashes and pages.
     rounds: int
     large: int
+    _records: dict[str, list[Record]] = field(default_factory=dict)
 
-    @cached_property
-    def records(self) -> list[Record]:
-        return [record._replace(id=str(number)) for number, record in enumerate(read_records(self.path), 1)]
+    def records(self, shape: str) -> list[Record]:
+        if shape not in self._records:
+            records = read_records(self.paths[shape])
+            self._records[shape] = [record._replace(id=str(number)) for number, record in enumerate(records, 1)]
+        return self._records[shape]
 
-    @cached_property
-    def corpus(self) -> Bench:
-        bench = Bench(self.server.database, "corpus", lambda: self.records)
-        bench.run_from_nothing()  # Compiles whatever is not yet cached.
-        return bench
+    def corpus(self, shape: str) -> Bench:
+        return Bench(self.server.database, shape, lambda: self.records(shape))
 
-    def enlarged(self, size: int) -> Bench:
-        return Bench(self.server.database, f"enlarged_{size}", lambda: islice(enlarged(self.records), size))
+    def enlarged(self, shape: str, size: int) -> Bench:
+        def records() -> Iterable[Record]:
+            return islice(enlarged(self.records(shape), KEPT_WORDS.get(shape, 0)), size)
+
+        return Bench(self.server.database, f"{shape}_{size}", records)
 
     def scratch(self, records: Iterable[Record] = ()) -> Bench:
         with Connection(self.server.database) as connection:

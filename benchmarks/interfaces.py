@@ -17,20 +17,21 @@ TEXT_MEASURES = "jaccard", "lcs_ratio", "edit_ratio", "levenshtein_ratio"
 
 
 def interfaces(lab: Lab) -> Iterator[str]:
-    yield f"load: {side_by_side(lab.rounds, lambda: lab.scratch().command('load', lab.path).seconds)[0]:.1f} s"
+    yield f"load: {side_by_side(lab.rounds, lambda: lab.scratch().command('load', lab.paths['news']).seconds)[0]:.1f} s"
     yield f"--help: {side_by_side(lab.rounds, lambda: cost_of(*COMMAND, '--help').seconds)[0]:.2f} s"
-    lab.corpus.run_from_nothing()
-    prose = "".join(record.content or "" for record in lab.records[:500])
+    news = lab.corpus("news")
+    news.run_from_nothing()
+    prose = "".join(record.content or "" for record in lab.records("news")[:500])
     for size in (1000, 100_000):
         a, b = prose[:size], prose[size // 10 : size + size // 10]
-        with tempfile.TemporaryDirectory() as folder, pipeline.Checker(lab.corpus.database.url) as checker:
+        with tempfile.TemporaryDirectory() as folder, pipeline.Checker(news.database.url) as checker:
             files = [Path(folder, "a.txt"), Path(folder, "b.txt")]
             for file, text in zip(files, (a, b), strict=True):
                 file.write_text(text, "utf-8")
             comparing, checking = side_by_side(
                 lab.rounds,
                 lambda files=files: cost_of(*COMMAND, "compare", *files).seconds,
-                lambda files=files: lab.corpus.command("check", files[0]).seconds,
+                lambda files=files: news.command("check", files[0]).seconds,
             )
             calls = {"compare()": partial(pipeline.compare, a, b), "Checker.check()": partial(checker.check, a)}
             calls |= {name: partial(getattr(metrics, name), a, b) for name in TEXT_MEASURES}

@@ -1,61 +1,76 @@
 """How costs grow with the table."""
 
 import subprocess
+import tempfile
 import time
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
-from statistics import median
+from pathlib import Path
 
 import psutil
-from pipeline.cli.tuning import tune_process
 
 from benchmarks.bench import COMMAND, ENVIRONMENT, Bench, Lab, seconds_of, side_by_side
 from benchmarks.enlarge import enlarged
+from benchmarks.throughput import TICK_ARTICLES, deal
+from pipeline.kernels.memory import tune_process
 from pipeline.settings import Settings
 from pipeline.sync.daemon import Watch
 from pipeline.sync.passes import Passes
 
-TICK_ARTICLES = 1000
-IDLE_SECONDS = 180
+IDLE_SECONDS = 120
+IDLE_TABLES = 200
 
 
 def passes(lab: Lab) -> Iterator[str]:
-    small, medium, large = (lab.enlarged(lab.large // divisor) for divisor in (100, 10, 1))
-    small.run_from_nothing()
-    costs = [(medium.run_from_nothing(), large.run_from_nothing()) for _ in range(min(lab.rounds, 3))]
-    tenth, whole = (median(cost.seconds for cost in side) for side in zip(*costs, strict=True))
-    yield (
-        f"run from nothing: {tenth:.1f} s on {lab.large // 10:,}, {whole:.1f} s on {lab.large:,}: "
-        f"{10 * tenth / whole:.0%} of the rate; peak {max(cost.peak_megabytes for _, cost in costs):,.0f} MB"
-    )
-    [unchanged] = side_by_side(lab.rounds, lambda: large.command("run").seconds)
-    yield f"run with nothing changed: {unchanged:.1f} s, {unchanged / whole:.1%} of that"
-    rate = large.connection.value("SELECT AVG(article_id <> original_id) FROM dedup_articles")
+    """Each of the long runs is made once."""
+    sizes = lab.large // 10, lab.large // 2, lab.large
+    small, half, large = benches = [lab.enlarged("news", size) for size in sizes]
+    costs = [bench.run_from_nothing() for bench in benches]
+    for size, cost in zip(sizes, costs, strict=True):
+        yield f"run from nothing on {size:,}: {cost.seconds:.1f} s, {cost.peak_megabytes:,.0f} MB"
+    yield f"{1e6 * (costs[2].peak_megabytes - costs[1].peak_megabytes) / (sizes[2] - sizes[1]):.0f} bytes for each further article"
+    half.clear()
+    yield f"run with nothing changed: {large.command('run').seconds:.1f} s"
     stored = sum(file.stat().st_size for file in (lab.server.folder / "data" / large.database.name).glob("dedup_*"))
-    yield f"result files: {stored / lab.large:.0f} bytes an article, at a duplicate rate of {rate:.1%}"
-    for command in (["status"], ["groups"], ["show", 1]):
-        few, many = side_by_side(
-            lab.rounds,
-            *(lambda bench=bench, command=command: bench.command(*command).seconds for bench in (small, large)),
-        )
-        yield f"{command[0]}: {few:.2f} s on {lab.large // 100:,}, {many:.2f} s on {lab.large:,}"
+    yield f"result files: {stored / lab.large:.0f} bytes an article"
+    with tempfile.TemporaryDirectory() as folder:
+        (text := Path(folder, "text.txt")).write_text(lab.records("news")[0].content or "", "utf-8")
+        for command in (
+            ["status"],
+            ["groups"],
+            ["show", 1],
+            ["marks"],
+            ["explain", 1, 2],
+            ["check", text],
+            ["mark", 1, 2, "same"],
+            ["mark", 1, 2, "clear"],
+            ["report", Path(folder, "report.html")],
+        ):
+            few, many = (sorted(bench.command(*command) for _ in range(3))[1] for bench in (small, large))
+            yield f"{command[0]}: {few.seconds:.2f} s on {sizes[0]:,}; {many.seconds:.2f} s and {many.peak_megabytes:.0f} MB on {lab.large:,}"
+
+
+def flashes(lab: Lab) -> Iterator[str]:
+    for size in (lab.large // 10, lab.large // 2, lab.large, 5 * lab.large):
+        cost = lab.enlarged("flashes", size).run_from_nothing()
+        yield f"{size:,} flashes: {cost.seconds:.1f} s, {size / cost.seconds:,.0f} a second, {cost.peak_megabytes:,.0f} MB"
 
 
 def daemon(lab: Lab) -> Iterator[str]:
-    tune_process(is_brief=False)
-    benches = [lab.enlarged(lab.large // divisor) for divisor in (10, 1)]
-    news = list(islice(enlarged(lab.records, first_copy=1000), TICK_ARTICLES * (3 * lab.rounds + 1)))
+    tune_process()
+    benches = [lab.enlarged("news", lab.large // divisor) for divisor in (10, 1)]
+    news = list(islice(enlarged(lab.records("news"), first_copy=100), TICK_ARTICLES * (3 * lab.rounds + 1)))
     ticks = [partial(next, _ticks(bench, news)) for bench in benches]
     try:
-        side_by_side(1, *ticks)  # The first loads the index.
+        side_by_side(1, *ticks)  # The first opens the index.
         tenth, whole = side_by_side(3 * lab.rounds, *ticks)
     finally:
         for bench, divisor in zip(benches, (10, 1), strict=True):
             bench.connection.rows("DELETE FROM articles WHERE id > %s", lab.large // divisor)
     yield f"tick with {TICK_ARTICLES:,} new: {tenth:.2f} s on {lab.large // 10:,}, {whole:.2f} s on {lab.large:,}"
-    del ticks
-    yield _idle(lab, benches[1])
+    deal(many := lab.scratch(), lab.records("news"), IDLE_TABLES)
+    yield f"idle daemon, with MySQL: {_idle(lab, many, 'part_*'):.1%} of a core on {IDLE_TABLES} tables"
 
 
 def _ticks(bench: Bench, news: list) -> Iterator[float]:
@@ -66,18 +81,14 @@ def _ticks(bench: Bench, news: list) -> Iterator[float]:
         yield seconds_of(watch.tick)
 
 
-def _idle(lab: Lab, bench: Bench) -> str:
-    command = [*COMMAND, "daemon", "--db", bench.database.url]
+def _idle(lab: Lab, bench: Bench, table: str) -> float:
+    command = [*COMMAND, "daemon", "--db", bench.database.url, "--table", table]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=ENVIRONMENT) as process:
-        any("Read" in line for line in process.stderr)  # Its first pass deals with the deletions, and loads the index.
-        time.sleep(40)
+        any("Read" in line for line in process.stderr)
+        time.sleep(10)
         watched = psutil.Process(process.pid)
         before = sum(watched.cpu_times()[:2]) + lab.server_seconds()
         time.sleep(IDLE_SECONDS)
         share = (sum(watched.cpu_times()[:2]) + lab.server_seconds() - before) / IDLE_SECONDS
         process.terminate()
-    watch, sizes = Watch(Passes(Settings(), bench.database)), []
-    for _ in range(1010):
-        watch.tick()
-        sizes.append(psutil.Process().memory_info().rss / 2**20)
-    return f"idle daemon: {share:.1%} of a core with MySQL; memory {sizes[-1] - sizes[9]:+.1f} MB over 1,000 ticks"
+    return share

@@ -2,76 +2,86 @@
 
 import random
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
 import psutil
-from pipeline.cli.tuning import tune_process
 
-from benchmarks.bench import Lab, seconds_of, side_by_side
-from pipeline.db.batching import batches_by_size
-from pipeline.db.source.table import PAGE_BYTES
+from benchmarks.bench import Bench, Lab, seconds_of, side_by_side
 from pipeline.formats.files import Record
-from pipeline.judge.measures import measure
-from pipeline.judge.verdict import Pairs, judge
-from pipeline.model import Article
+from pipeline.kernels.memory import tune_process
 from pipeline.settings import Settings
+from pipeline.sync.daemon import Watch
 from pipeline.sync.passes import Passes
-from pipeline.text.clean import clean
-from pipeline.text.fingerprint import fingerprint
-from pipeline.text.lexicon import load_lexicon
-from pipeline.text.texts import Texts
 from tests import stories
 from tests.crawl import story
 
+TABLES = 40
+TICK_ARTICLES = 1000
+
 
 def peers(lab: Lab) -> Iterator[str]:
-    bench = lab.corpus
-    ours, gaoya, rensa = side_by_side(
-        lab.rounds,
-        lambda: bench.run_from_nothing().seconds,
-        lambda: bench.run_peer("gaoya").seconds,
-        lambda: bench.run_peer("rensa").seconds,
-    )
-    yield f"run {ours:.2f} s, gaoya {gaoya:.2f} s, rensa {rensa:.2f} s: {min(gaoya, rensa) / ours:.2f} times as fast"
-
-
-def threads(lab: Lab) -> Iterator[str]:
-    """Fingerprinting every article and checking every linked pair, with the texts already in memory."""
-    tune_process(is_brief=False)
-    lab.corpus.run_from_nothing()
-    articles = {
-        int(record.id): Article(record.content or "", record.title or "", record.published_at) for record in lab.records
-    }
-    links = lab.corpus.connection.rows("SELECT article_id, duplicate_of FROM dedup_links")
-
-    def check(pairs: list[tuple[int, int]]) -> None:
-        texts, firsts = (
-            Texts.prepare([articles[key] for pair in pairs for key in pair]),
-            np.arange(0, 2 * len(pairs), 2),
+    for bench, names in (
+        (lab.corpus("news"), ("gaoya", "rensa")),
+        (lab.enlarged("flashes", lab.large // 10), ("gaoya", "rensa")),
+        (lab.corpus("pages"), ("resiliparse", "trafilatura")),
+    ):
+        runs = [bench.run_from_nothing, *(partial(bench.run_peer, name) for name in names)]
+        ours, *others = side_by_side(lab.rounds, *(lambda run=run: run().seconds for run in runs))
+        ratios = (
+            f"{name} {seconds:.2f} s ({seconds / ours:.2f} times ours)"
+            for name, seconds in zip(names, others, strict=True)
         )
-        judge(Pairs(texts, firsts, firsts + 1), Settings().threshold)
-        measure(texts.cleaned, firsts, firsts + 1, load_lexicon(), Settings().keywords)
+        yield f"{bench.database.name}: run {ours:.2f} s, {', '.join(ratios)}"
 
-    pages = batches_by_size(
-        (article.content for article in articles.values()), lambda text: len(text.encode()), PAGE_BYTES
+
+def tables(lab: Lab) -> Iterator[str]:
+    """The news in one table, and dealt into many whose ids clash."""
+    tune_process()
+    records, one, many = lab.records("news"), lab.corpus("news"), lab.scratch()
+    deal(many, records, TABLES)
+    single, dealt = side_by_side(
+        lab.rounds, lambda: one.run_from_nothing().seconds, lambda: many.run_from_nothing("--table", "part_*").seconds
     )
-    work = [lambda page=page: fingerprint(clean(page), {}, load_lexicon()) for page in pages]
-    work += [partial(check, links[start : start + 200]) for start in range(0, len(links), 200)]
+    yield f"run: {single:.2f} s on one table, {dealt:.2f} s on {TABLES}"
+    whole_id = f"(({{0}}_id - 1) * {TABLES} + SUBSTRING({{1}}source, 6) + 1)".format
+    sql = "SELECT GROUP_CONCAT({0} ORDER BY {0}) FROM dedup_articles GROUP BY original_source, original_id HAVING COUNT(*) > 1"
+    groups = [
+        set(bench.connection.rows(sql.format(key)))
+        for bench, key in ((one, "article_id"), (many, whole_id("article", "")))
+    ]
+    yield f"{len(groups[0] - groups[1])} of {len(groups[0]):,} groups differ"
 
-    def compute(count: int) -> float:
-        with ThreadPoolExecutor(count) as pool:
-            return seconds_of(lambda: list(pool.map(lambda task: task(), work)))
+    def ticks(bench: Bench, table: str, count: int) -> Iterator[float]:
+        watch = Watch(Passes(Settings(table=table), bench.database))
+        watch.tick()
+        for start in range(0, len(records), TICK_ARTICLES):
+            new = [
+                record._replace(id=None, content=(record.content or "")[::-1])
+                for record in records[start:][:TICK_ARTICLES]
+            ]
+            deal(bench, new, count) if count > 1 else bench.load(new)
+            yield seconds_of(watch.tick)
 
-    one, two = side_by_side(lab.rounds, partial(compute, 1), partial(compute, 2))
-    yield f"compute stages: {one:.2f} s on 1 thread, {two:.2f} s on 2: {one / two:.2f} times as fast"
+    try:
+        single, dealt = side_by_side(
+            3 * lab.rounds, *(partial(next, ticks(*side)) for side in ((one, "articles", 1), (many, "part_*", TABLES)))
+        )
+    finally:
+        one.connection.rows("DELETE FROM articles WHERE id > %s", len(records))
+    yield f"tick with {TICK_ARTICLES:,} new: {single:.2f} s on one table, {dealt:.2f} s on {TABLES}"
+
+
+def deal(bench: Bench, records: list[Record], count: int) -> None:
+    for number in range(count):
+        own = (record._replace(id=record.id and str(key)) for key, record in enumerate(records[number::count], 1))
+        bench.load(own, f"part_{number:03}")
 
 
 def floods(lab: Lab) -> Iterator[str]:
     makers = {
         "near-copies": lambda number: (stories.BRIDGE_TITLE, "\n".join([*stories.BRIDGE, story(number, 10)])),
-        "login walls": lambda number: (story(number, 14), stories.LOGIN_WALL),
+        "notices in one wording": lambda number: ("公告", stories.notice(story(number, 4), number)),
     }
     for name, make in makers.items():
         for size in (1000, 10_000):
@@ -84,14 +94,13 @@ def floods(lab: Lab) -> Iterator[str]:
 
 
 def batches(lab: Lab) -> Iterator[str]:
-    shuffled, bench = random.Random(1).sample(lab.records, len(lab.records)), lab.scratch()
+    shuffled, bench = random.Random(1).sample(lab.records("news"), len(lab.records("news"))), lab.scratch()
     for number in range(20):
         bench.load(shuffled[number::20])
         bench.command("run")
-    lab.corpus.run_from_nothing()
+    lab.corpus("news").run_from_nothing()
     differing = bench.connection.value(
-        "SELECT SUM(a.original_id <> b.original_id) "
-        "FROM dedup_articles a JOIN corpus.dedup_articles b USING (article_id)"
+        "SELECT SUM(a.original_id <> b.original_id) FROM dedup_articles a JOIN news.dedup_articles b USING (article_id)"
     )
     yield f"20 shuffled batches: {differing} of {len(shuffled):,} articles have another original than in one batch"
 
@@ -101,11 +110,13 @@ def cluster(lab: Lab) -> Iterator[str]:
 
     local = {"dashboard_address": "127.0.0.1:0"}
     with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", **local) as dask, Client(dask) as client:
+        tune_process()
+        client.run(tune_process)
         for _ in range(2):  # The first round warms the workers up.
-            lab.corpus.clear()
+            lab.corpus("news").clear()
             processes = [psutil.Process(), *map(psutil.Process, client.run(lambda: psutil.Process().pid).values())]
             before = [sum(process.cpu_times()[:2]) for process in processes] + [lab.server_seconds()]
-            seconds = seconds_of(Passes(Settings(cluster=dask.scheduler_address), lab.corpus.database).run)
+            seconds = seconds_of(Passes(Settings(cluster=dask.scheduler_address), lab.corpus("news").database).run)
             after = [sum(process.cpu_times()[:2]) for process in processes] + [lab.server_seconds()]
     coordinator, *workers, server = np.subtract(after, before)
     yield (

@@ -8,12 +8,18 @@ import numpy as np
 
 from pipeline.group import journal
 from pipeline.kernels.arrays import Array, extend, offsets_of
-from pipeline.model import ArticleKey
+from pipeline.model import Article, ArticleKey
+from pipeline.text.dates import microseconds
 
 GONE = -1
 UNDATED = np.iinfo(np.int64).max
 # A page of the journal, and the pass that wrote it.
 PAGE = np.dtype([("entry", "i8"), ("token", "i8"), ("first_slot", "i8"), ("end_slot", "i8")])
+
+
+def published_of(articles: Iterable[Article]) -> Array:
+    moments = (microseconds(article.published_at) for article in articles)
+    return np.array([UNDATED if moment is None else moment for moment in moments], np.int64)
 
 
 class Catalog:

@@ -12,8 +12,9 @@ import numpy as np
 from pipeline.group.catalog import GONE, Catalog
 from pipeline.group.journal import SHAPE
 from pipeline.group.segment import HALF, entries_of
-from pipeline.kernels.arrays import Array, Ragged, offsets_of
+from pipeline.kernels.arrays import Array, offsets_of
 from pipeline.kernels.jit import inline, kernel, signed, subroutine
+from pipeline.text.fingerprint import Fingerprints
 from pipeline.text.sketch import FEWEST_KEYS, KEY_LIMIT, SURE_KEYS
 
 CROWD = 100  # A key that more leaders than this hold, such as a footer's, is crowded and casts no votes.
@@ -24,6 +25,8 @@ HAMPERED, FLOODED = 1, 2  # Crowded keys may have hidden a candidate; or they ar
 # body as its leader or, in a large group, as an earlier follower.
 RETIRED, TWIN, FOLLOWER, LEADER = range(4)
 LARGE_GROUP = 10
+SHORT_TOKENS, RECURS_SECONDS = 250, 3 * 86_400
+NEVER, RANK_BITS = 2**34, 28  # A time holds a second, which is the first of these if there is no date, and a rank.
 OUTSIDER = -1  # The slot of a text that is not in the index.
 # The holders of one key of one asker, as a stretch of `Ballots.holders`.
 BALLOT = np.dtype([("asker", "u4"), ("start", "u4"), ("count", "u1"), ("last_byte", "u1"), ("kind", "u1")], align=True)
@@ -63,22 +66,21 @@ class Candidates(NamedTuple):
 
 
 def times_of(published: Array, key_ranks: Array | int) -> Array:
-    return np.asarray(np.clip(published // 1_000_000, -(2**34), 2**34 - 1) << 28 | key_ranks)
+    return np.asarray(np.clip(published // 1_000_000, -NEVER, NEVER) << RANK_BITS | key_ranks)
 
 
-def are_candidates(sketches: Ragged) -> bool:
-    """Whether two sketches would find each other in an index of their own."""
-    slots, shapes = np.arange(2), shapes_of(sketches)
-    entries, standing = (
-        np.sort(entries_of(sketches.values, slots, sketches.lengths)),
-        Standing(np.full(2, LEADER, np.uint8), slots, shapes),
-    )
-    askers = Askers(slots, slots, shapes, 0)
+def are_candidates(two: Fingerprints, published: Array) -> bool:
+    """Whether two articles would find each other in an index of their own."""
+    slots, shapes, times = np.arange(2), shapes_of(two), times_of(published, 0)
+    entries = np.sort(entries_of(two.sketches.values, slots, two.sketches.lengths))
+    askers, standing = Askers(slots, times, shapes, 0), Standing(np.full(2, LEADER, np.uint8), times, shapes)
     return bool(len(tally([poll(entries, entries, askers, standing)], askers, standing).found))
 
 
-def shapes_of(sketches: Ragged) -> Array:
-    return _shapes(*sketches)
+def shapes_of(fingerprints: Fingerprints) -> Array:
+    shapes = _shapes(*fingerprints.sketches)
+    shapes["is_short"], shapes["figures"] = fingerprints.lengths < SHORT_TOKENS, fingerprints.figures
+    return shapes
 
 
 def poll(asked: Array, held: Array, askers: Askers, standing: Standing) -> Ballots:
@@ -93,7 +95,9 @@ def tally(polls: Sequence[Ballots], askers: Askers, standing: Standing) -> Candi
     )
     starts = offsets_of([len(some.holders) for some in polls])[:-1].astype(np.uint32)
     ballots["start"] += np.repeat(starts, [len(some.ballots) for some in polls])
-    return Candidates(*_tally(ballots, holders, askers.slots, askers.shapes, standing.shapes))
+    return Candidates(
+        *_tally(ballots, holders, askers.slots, askers.times, askers.shapes, standing.times, standing.shapes)
+    )
 
 
 def _roles(catalog: Catalog) -> Array:
@@ -205,7 +209,7 @@ def _cast(ballots: Array, cast: int, asked: Any, start: int, end: int, kind: int
 
 @kernel
 def _tally(
-    ballots: Array, holders: Array, slots: Array, own_shapes: Array, shapes: Array
+    ballots: Array, holders: Array, slots: Array, own_times: Array, own_shapes: Array, times: Array, shapes: Array
 ) -> tuple[Array, Array, Array, Array]:
     """The arrays of `Candidates`."""
     ballots, offsets = _by_asker(ballots, len(slots))
@@ -233,7 +237,9 @@ def _tally(
                 continue
             is_sure, count = count >= SURE_VOTE, count % SURE_VOTE
             fewer, more = _comparable_keys(shape, shapes[other])
-            if not is_sure and 8 * count < fewer:
+            if not is_sure and (
+                8 * count < fewer or _is_recurring(shape, shapes[other], own_times[asker], times[other])
+            ):
                 continue
             if crowding[asker] != FLOODED or count < crowds:
                 count += _probably_held(crowded[:crowds], shapes[other])
@@ -254,6 +260,14 @@ def _by_asker(ballots: Array, askers: int) -> tuple[Array, Array]:
         ordered[offsets[ballot.asker + 1]] = ballot
         offsets[ballot.asker + 1] += 1
     return ordered, offsets[:-1]
+
+
+@inline
+def _is_recurring(a: Any, b: Any, time_a: int, time_b: int) -> bool:
+    """Whether the two are one wording used again, which most pairs of flashes are: days apart, each with a figure of its own."""
+    second_a, second_b = time_a >> RANK_BITS, time_b >> RANK_BITS
+    is_later = abs(second_a - second_b) > RECURS_SECONDS and max(second_a, second_b) < NEVER
+    return bool(is_later and (a.is_short or b.is_short) and a.figures & ~b.figures and b.figures & ~a.figures)
 
 
 @inline

@@ -21,9 +21,18 @@ ROW = np.dtype(
         ("is_stale", "?"),  # The source row must be read again, whatever its checksum.
     ]
 )
-# What a search needs of a sketch: its keys; those that are grams; those that are sampled; the highest gram; and a bit
-# for each gram, by its last byte.
-SHAPE = np.dtype([("keys", "<u2"), ("grams", "<u2"), ("sampled", "<u4"), ("highest", "<u4"), ("bits", "<u4", 8)])
+# What a search needs of a sketch.
+SHAPE = np.dtype(
+    [
+        ("keys", "<u2"),
+        ("grams", "<u2"),  # The keys that are not sure ones,
+        ("sampled", "<u2"),  # and of those, the ones that are no top-ups.
+        ("highest", "<u4"),  # Of the grams.
+        ("bits", "<u4", 8),  # One for each gram, by its last byte.
+        ("is_short", "?"),
+        ("figures", "<u8"),  # A bit for each.
+    ]
+)
 MOVE = np.dtype([("slot", "<i4"), ("leader", "<i4"), ("original", "<i4")])
 INSIDE = np.dtype([("part", "<i4"), ("whole", "<i4"), ("score", "<f4"), ("is_truncated", "?")])
 LIKENESS = np.dtype([("pair", "<i8"), ("likeness", "<f8")])

@@ -11,7 +11,7 @@ from pipeline.db.store.journal import Journal
 from pipeline.group.catalog import GONE, UNDATED, Catalog
 from pipeline.kernels.arrays import Array
 from pipeline.model import ArticleKey
-from pipeline.sync.reading import label
+from pipeline.sync.reading import searchable
 from pipeline.text.dates import DAY, microseconds
 
 
@@ -38,7 +38,7 @@ def browse(catalog: Catalog, journal: Journal, wanted: Filter, count: int, offse
     if wanted.only_grouped:
         is_wanted &= sizes[catalog.originals] > 1
     if wanted.text.strip():
-        found = (slot for slot in _labelled(catalog, journal, label(wanted.text.strip())) if is_wanted[slot])
+        found = (slot for slot in _labelled(catalog, journal, searchable(wanted.text.strip())) if is_wanted[slot])
         slots = np.array(list(islice(found, offset, offset + count)), int)
     else:
         slots = _latest(np.flatnonzero(is_wanted), published, offset + count)[offset:]

@@ -2,7 +2,7 @@
 
 from pipeline.db.source.table import SourceRow
 from pipeline.db.store.reader import Entry, Reader
-from pipeline.group.catalog import Catalog
+from pipeline.group.catalog import Catalog, published_of
 from pipeline.group.index import are_candidates
 from pipeline.judge.comparison import Comparison, accept
 from pipeline.model import ArticleKey, Kind, Status
@@ -53,6 +53,7 @@ def _cause(
         f"{spell(entry.key)} is a copy of {spell(entry.original)}" for entry in entries if entry.key != entry.original
     ]:
         return f"{' and '.join(copies)}. Groups do not chain: an article joins the earliest original that it matches"
-    if not are_candidates(fingerprint([accept(row.article) for row in rows], Recipe.of(reader.settings)).sketches):
-        return "their sketches overlap too little for a pass to have checked them"
+    articles = [accept(row.article) for row in rows]
+    if not are_candidates(fingerprint(articles, Recipe.of(reader.settings)), published_of(articles)):
+        return "their fingerprints are too far apart for a pass to have checked them"
     return "the cap on floods kept them apart, or a ruling took one out of its group"

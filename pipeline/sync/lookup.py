@@ -15,7 +15,7 @@ from pipeline.db.source.sources import Sources
 from pipeline.db.store.journal import Journal, MissingEntriesError
 from pipeline.db.store.reader import Reader
 from pipeline.db.store.state import published_entry
-from pipeline.group.catalog import UNDATED, Catalog
+from pipeline.group.catalog import Catalog, published_of
 from pipeline.group.index import OUTSIDER, Askers, shapes_of, tally, times_of
 from pipeline.group.segment import entries_of
 from pipeline.judge.comparison import accept
@@ -27,7 +27,6 @@ from pipeline.sync.following import follow_journal
 from pipeline.sync.job import Job
 from pipeline.sync.method import method
 from pipeline.sync.searching import StoredIndex
-from pipeline.text.dates import microseconds
 from pipeline.text.extract import extract
 from pipeline.text.fingerprint import fingerprint
 
@@ -120,9 +119,9 @@ class View:
         job = self._job = self._job._replace(sources=self.reader.using(connection).present_sources(self._described))
         self._described = dict(job.sources)
         self._arrivals.catch_up(connection, job)
-        sketches = fingerprint([article], job.recipe, job.junk).sketches
-        published = np.array([UNDATED if article.published_at is None else microseconds(article.published_at)])
-        askers = Askers(np.array([OUTSIDER]), times_of(published, len(self.catalog.ids)), shapes_of(sketches), 0)
+        found = fingerprint([article], job.recipe, job.junk)
+        sketches, published = found.sketches, published_of([article])
+        askers = Askers(np.array([OUTSIDER]), times_of(published, len(self.catalog.ids)), shapes_of(found), 0)
         asked = entries_of(sketches.values, np.zeros(1, int), sketches.lengths)
-        found = tally(self._index.poll(0, asked, askers), askers, self._index.standing).found
-        return job, [*self.catalog.keys(found), *self._arrivals.candidates(asked, askers)]
+        slots = tally(self._index.poll(0, asked, askers), askers, self._index.standing).found
+        return job, [*self.catalog.keys(slots), *self._arrivals.candidates(asked, askers)]

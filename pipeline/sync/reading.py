@@ -1,6 +1,7 @@
 """The task that reads rows and fingerprints them, for the journal."""
 
 from collections.abc import Iterator, Sequence
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy as np
@@ -8,20 +9,19 @@ import numpy as np
 from pipeline.db.batching import batches_by_size
 from pipeline.db.server.connection import Connection
 from pipeline.db.server.pool import borrow
-from pipeline.db.source.table import PAGE_BYTES, ROW_BYTES, Range, SourceRow
+from pipeline.db.source.table import MOST_CHARACTERS, PAGE_BYTES, Range, SourcePage
 from pipeline.db.store.journal import Entry
 from pipeline.group import journal
-from pipeline.group.catalog import UNDATED
+from pipeline.group.catalog import published_of
 from pipeline.group.index import shapes_of
 from pipeline.model import Article, Status
 from pipeline.sync.job import Job
 from pipeline.sync.scan import Unread
-from pipeline.text.dates import microseconds
 from pipeline.text.extract import extract
 from pipeline.text.fingerprint import fingerprint
 
 STATUS_NUMBERS = {status: number for number, status in enumerate(Status)}
-LABEL_CHARACTERS = 300  # Of a title, and of a URL.
+SITE_CHARACTERS = MOST_CHARACTERS["site"]
 
 
 class Read(NamedTuple):
@@ -33,65 +33,57 @@ class Read(NamedTuple):
 
 def read_rows(job: Job, keeps_articles: bool, wanted: Sequence[Unread]) -> list[Read]:
     with borrow(job.database) as connection:
-        pages = batches_by_size(_pages(connection, job, wanted), _size, PAGE_BYTES // 2)
-        reads = [_read(job, some) for some in pages]
+        pages = batches_by_size(_pages(connection, job, wanted), lambda named: named[1].size, PAGE_BYTES // 2)
+        reads = [_read(job, *zip(*some, strict=True)) for some in pages]
     return reads if keeps_articles else [read._replace(articles=[]) for read in reads]
 
 
-def label(text: str) -> bytes:
+def searchable(text: str) -> bytes:
     """The form in which titles and URLs are searched."""
-    return text[:LABEL_CHARACTERS].casefold().replace("\n", " ").encode(errors="replace")
+    return text.lower().encode(errors="replace")
 
 
-def _pages(connection: Connection, job: Job, wanted: Sequence[Unread]) -> Iterator[tuple[str, list[SourceRow]]]:
+def _pages(connection: Connection, job: Job, wanted: Sequence[Unread]) -> Iterator[tuple[str, SourcePage]]:
     for name, rows, _ in wanted:
         if isinstance(rows, Range):
             job.sources[name].require_distinct_ids(connection, rows)
         yield from ((name, page) for page in job.sources[name].pages(connection, rows))
 
 
-def _size(page: tuple[str, list[SourceRow]]) -> int:
-    return sum([len(row.article.content) for row in page[1]]) + ROW_BYTES * len(page[1])
-
-
-def _read(job: Job, pages: list[tuple[str, list[SourceRow]]]) -> Read:
-    ids, checksums, crawled, weights, too_large, bad_dates = zip(
-        *(row for _, page in pages for row in page), strict=True
-    )
+def _read(job: Job, names: Sequence[str], pages: Sequence[SourcePage]) -> Read:
+    crawled = [*chain.from_iterable(page.articles for page in pages)]
     articles = list(map(extract, crawled))
-    statuses, simhashes, sketches, digests = fingerprint(articles, job.recipe, job.junk)
-    bodies, _, moments, urls, sites = zip(*articles, strict=True)
+    found, sizes = fingerprint(articles, job.recipe, job.junk), [len(page.ids) for page in pages]
+    bodies, _, _, _, sites = zip(*articles, strict=True)
     site_numbers = {site: number for number, site in enumerate(set(sites))}
 
-    rows = np.zeros(len(ids), journal.ROW)
-    rows["published"] = [UNDATED if moment is None else microseconds(moment) for moment in moments]
-    rows["digest"], rows["simhash"], rows["checksum"], rows["size"] = (
-        digests,
-        simhashes,
-        checksums,
-        list(map(len, bodies)),
-    )
-    rows["site"] = list(map(site_numbers.__getitem__, sites))
-    rows["source"] = np.repeat(np.arange(len(pages)), [len(page) for _, page in pages])
-    rows["status"] = np.where(
-        too_large, STATUS_NUMBERS[Status.TOO_LARGE], list(map(STATUS_NUMBERS.__getitem__, statuses))
-    )
-    is_collated = weights.count(None) < len(weights)
-    page = journal.Page(
-        ids=list(ids),
-        sort_keys=[key if weight is None else weight for key, weight in zip(ids, weights, strict=True)]
-        if is_collated
-        else [],
-        sources=[name for name, _ in pages],
-        sites=[site[:255] for site in site_numbers],
+    rows = np.zeros(len(articles), journal.ROW)
+    rows["published"], rows["digest"], rows["simhash"] = published_of(articles), found.digests, found.simhashes
+    rows["checksum"], rows["size"] = [*chain.from_iterable(page.checksums for page in pages)], list(map(len, bodies))
+    rows["site"], rows["source"] = list(map(site_numbers.__getitem__, sites)), np.repeat(np.arange(len(pages)), sizes)
+    rows["status"] = list(map(STATUS_NUMBERS.__getitem__, found.statuses))
+    too_large = [
+        first + place
+        for first, page in zip(accumulate(sizes, initial=0), pages, strict=False)
+        for place in page.too_large
+    ]
+    rows["status"][too_large] = STATUS_NUMBERS[Status.TOO_LARGE]
+    is_collated = any(page.weights for page in pages)
+    contents = journal.Page(
+        ids=[*chain.from_iterable(page.ids for page in pages)],
+        sort_keys=[*chain.from_iterable(page.weights or page.ids for page in pages)] if is_collated else [],
+        sources=list(names),
+        sites=[site[:SITE_CHARACTERS] for site in site_numbers],
         rows=rows.tobytes(),
-        shapes=shapes_of(sketches).tobytes(),
+        shapes=shapes_of(found).tobytes(),
     )
-    labels = b"\n".join(
-        [
-            b"%s\t%s" % (label(row.title or own.title), label(url))
-            for row, own, url in zip(crawled, articles, urls, strict=True)
-        ]
+    lines = [
+        f"{row.title or own.title}\t{row.url}".replace("\n", " ") for row, own in zip(crawled, articles, strict=True)
+    ]
+    entry = Entry(
+        journal.encode(contents),
+        found.sketches.values.astype("<u4", copy=False).tobytes(),
+        searchable("\n".join(lines)),
     )
-    entry = Entry(journal.encode(page), sketches.values.astype("<u4", copy=False).tobytes(), labels)
-    return Read(entry, list(articles), int((rows["status"] != STATUS_NUMBERS[Status.OK]).sum()), sum(bad_dates))
+    not_compared = int((rows["status"] != STATUS_NUMBERS[Status.OK]).sum())
+    return Read(entry, articles, not_compared, sum(page.bad_dates for page in pages))

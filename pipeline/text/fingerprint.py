@@ -13,7 +13,7 @@ from pipeline.text.clean import clean
 from pipeline.text.lexicon import load_lexicon
 from pipeline.text.sketch import sketch
 from pipeline.text.sure_keys import RHYTHMS, sure_hashes
-from pipeline.text.tokens import digests, tokenize
+from pipeline.text.tokens import digests, figure_bits, tokenize
 from pipeline.text.wording import Wording
 
 
@@ -22,6 +22,8 @@ class Fingerprints(NamedTuple):
     simhashes: Array  # Of no meaning unless the status is ok.
     sketches: Ragged  # Empty for an article that is not to be compared.
     digests: Array  # Of the body's letters, whatever its markup, width, script, spacing and punctuation.
+    lengths: Array  # In tokens.
+    figures: Array  # A bit, of 64, for each figure in the title or the body.
 
 
 def fingerprint(articles: Sequence[Article], recipe: Recipe, junk: Collection[int] = ()) -> Fingerprints:
@@ -34,11 +36,14 @@ def fingerprint(articles: Sequence[Article], recipe: Recipe, junk: Collection[in
     for row in (*ruled, *boilerplate_rows(articles, cleaned, tokens)):
         statuses[row] = Status.BOILERPLATE if statuses[row] is Status.OK else statuses[row]
     wording = Wording(cleaned, load_lexicon(recipe.user_dictionary, recipe.stop_words), 2)
-    titles = [article.title for article in articles]
-    keys = sketch(tokens, sure_hashes(cleaned, bodies, titles, wording.sampled_terms(RHYTHMS)))
+    titles = clean([article.title for article in articles])
+    title_tokens = tokenize(titles)
+    keys = sketch(tokens, sure_hashes(cleaned, bodies, titles, title_tokens, wording.sampled_terms(RHYTHMS)))
     is_ok = np.array([status is Status.OK for status in statuses], bool)
-    sketches = Ragged(keys.values[np.repeat(is_ok, keys.lengths)], offsets_of(keys.lengths * is_ok))
-    return Fingerprints(statuses, wording.simhashes(), sketches, bodies)
+    if not is_ok.all():
+        keys = Ragged(keys.values[np.repeat(is_ok, keys.lengths)], offsets_of(keys.lengths * is_ok))
+    figures = figure_bits(*tokens) | figure_bits(*title_tokens)
+    return Fingerprints(statuses, wording.simhashes(), keys, bodies, tokens.lengths, figures)
 
 
 def _status(body: str, tokens: int) -> Status:

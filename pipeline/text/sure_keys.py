@@ -7,9 +7,8 @@ import numpy as np
 from pipeline.kernels.arrays import Array, Ragged
 from pipeline.kernels.jit import inline, kernel
 from pipeline.text.alphabet import SEPARATOR, load_alphabet
-from pipeline.text.clean import clean
 from pipeline.text.titles import FEWEST_SYLLABLES
-from pipeline.text.tokens import MULTIPLIER, digests, sizes, tokenize
+from pipeline.text.tokens import MULTIPLIER, digests, sizes
 
 NEWLINE, STOP, POINT, BRACKET, SPACE = map(ord, "\n。.( ")
 LONGEST_CREDIT = 80  # Characters.
@@ -20,17 +19,16 @@ RHYTHMS = 3
 NO_KEY = np.uint64(0)
 
 
-def sure_hashes(cleaned: Ragged, bodies: Array, titles: list[str], keywords: Array) -> Array:
+def sure_hashes(cleaned: Ragged, bodies: Array, titles: Ragged, title_tokens: Ragged, keywords: Array) -> Array:
     """A row of 64-bit hashes for each article, with `NO_KEY` for those that it lacks.
 
     `bodies` are the texts' digests, and `keywords` the hashes of `RHYTHMS` terms of each.
     """
-    cleaned_titles = clean(titles)
-    headlines = digests(cleaned_titles)
+    headlines = digests(titles)
     return np.column_stack(
         [
             bodies + headlines * MULTIPLIER,  # With no title this is the body's digest, which another's title may have.
-            headlines * (sizes(tokenize(cleaned_titles)) >= FEWEST_SYLLABLES),
+            headlines * (sizes(title_tokens) >= FEWEST_SYLLABLES),
             _without_credits(*cleaned, load_alphabet().classes),
             _rhythms(*cleaned, _mark_bits(), keywords),
         ]

@@ -259,3 +259,16 @@ def _same_letters(
 @inline
 def _letter(point: int, classes: Array, variants: Array) -> int:
     return point if classes[point] == NUMERAL else int(variants[point])
+
+
+@kernel
+def figure_bits(tokens: Array, offsets: Array) -> Array:
+    """Ragged tokens in; out, for each row, a bit for each of its figures. 一 is too often no figure."""
+    bits = np.zeros(len(offsets) - 1, np.uint64)
+    for row in range(len(bits)):
+        text, found = tokens[offsets[row] : offsets[row + 1]], np.uint64(0)
+        for at in range(len(text)):
+            is_figure = np.uint64((text[at] >= FIGURE) & (text[at] != FIGURE + 1))
+            found |= is_figure << (np.uint64(text[at]) * MULTIPLIER >> np.uint64(58))
+        bits[row] = found
+    return bits

@@ -28,7 +28,7 @@ class Table:
         found, rows = fingerprint(list(articles.values()), Recipe()), np.zeros(len(articles), journal.ROW)
         rows["published"], rows["digest"] = list(articles), found.digests
         rows["size"] = [len(article.content) for article in articles.values()]
-        page = journal.Page(list(articles), [], ["t"], [""], rows.tobytes(), shapes_of(found.sketches).tobytes())
+        page = journal.Page(list(articles), [], ["t"], [""], rows.tobytes(), shapes_of(found).tobytes())
         self.entries.append(journal.encode(page))
         self.catalog.replay([(len(self.entries), 0, self.entries[-1])])
         self.catalog.sort()

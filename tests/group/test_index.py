@@ -8,6 +8,7 @@ from pipeline.group.index import are_candidates
 from pipeline.group.segment import DamagedError, Segment
 from pipeline.model import Article
 from pipeline.settings import Recipe
+from pipeline.text.dates import DAY
 from pipeline.text.fingerprint import fingerprint
 from tests.crawl import story
 from tests.group.table import Table
@@ -25,10 +26,19 @@ def test_the_index_finds_what_trying_every_pair_finds():
     expected = {
         (a, b)
         for a, b in combinations(range(len(articles)), 2)
-        if are_candidates(fingerprint([articles[a], articles[b]], Recipe()).sketches)
+        if are_candidates(fingerprint([articles[a], articles[b]], Recipe()), np.zeros(2, int))
     }
     assert len(expected) > 200
     assert {tuple(sorted(pair)) for pair in zip(found.asking.tolist(), found.found.tolist(), strict=True)} == expected
+
+
+@pytest.mark.parametrize(("days", "figure", "expected"), [(1, 31, True), (9, 30, True), (9, 31, False)])
+def test_a_short_wording_that_recurs_days_later_with_another_figure_is_no_candidate(days, figure, expected):
+    articles = [
+        Article(f"{story(1, 40)}{number}{story(2, 40)}{story(number + days * late, 9)}")
+        for late, number in enumerate((30, figure))
+    ]
+    assert are_candidates(fingerprint(articles, Recipe()), np.array([0, days * DAY])) == expected
 
 
 def test_a_segment_gives_the_entries_of_any_keys_and_knows_when_it_is_damaged():

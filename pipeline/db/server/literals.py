@@ -1,6 +1,7 @@
 """Values as SQL, a column at a time, which is several times as quick as a value at a time."""
 
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from typing import Any
 
 import msgspec
@@ -21,6 +22,8 @@ def _spell_column(values: Sequence[Any]) -> Iterable[str]:
 
 
 def _spell(value: Any) -> str:
+    if isinstance(value, datetime):
+        return f"'{datetime.isoformat(value)}'"
     if isinstance(value, bytes):
         return f"X'{value.hex()}'"
     if isinstance(value, str) and not value.isascii():  # Escaping it would take eight times as long.

@@ -49,7 +49,7 @@ class Sources(Mapping[str, Source]):
             for name, ids in by_source(keys).items()
             if name in self
             for page in self[name].pages(connection, ids)
-            for row in page
+            for row in page.rows()
         }
 
     def totals_of_ids(self, connection: Connection, spans: Mapping[str, Range]) -> dict[str, Row]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from pipeline.db.batching import batches, batches_by_size
@@ -40,9 +41,22 @@ class SourceRow(NamedTuple):
     id: Any
     checksum: int
     article: Article
-    weight: bytes | None  # Of an id that is text. It orders the ids as their collation does.
-    is_too_large: bool  # Its body was left on the server.
-    has_bad_date: bool
+    weight: bytes | None
+
+
+class SourcePage(NamedTuple):
+    """Rows, column by column."""
+
+    ids: Sequence[Any]
+    checksums: Sequence[int]
+    articles: Sequence[Article]
+    weights: Sequence[bytes]  # If the ids are text. They order the ids as their collation does.
+    too_large: Sequence[int]  # The places of bodies that were left on the server.
+    bad_dates: int
+    size: int  # In bytes, roughly.
+
+    def rows(self) -> Iterator[SourceRow]:
+        return map(SourceRow, self.ids, self.checksums, self.articles, self.weights or repeat(None))
 
 
 @dataclass(frozen=True)
@@ -109,7 +123,7 @@ class Source:
         source, arguments = self.within(span)
         return [row[0] for row in connection.rows(f"SELECT {self.key} {source} ORDER BY 1", *arguments)]
 
-    def pages(self, connection: Connection, wanted: Range | Sequence[Any]) -> Iterator[list[SourceRow]]:
+    def pages(self, connection: Connection, wanted: Range | Sequence[Any]) -> Iterator[SourcePage]:
         for some in [wanted] if isinstance(wanted, Range) else batches(wanted, IDS_PER_STATEMENT):
             source, arguments = self.within(some)
             with connection.stream(f"SELECT {self._selected} {source}", *arguments, decode=False) as rows:
@@ -174,7 +188,7 @@ class Source:
     def _parts(self) -> dict[str, Column]:
         return {part: column for part in MOST_CHARACTERS if (column := getattr(self.columns, part))}
 
-    def _decode(self, rows: list[Row]) -> list[SourceRow]:
+    def _decode(self, rows: list[Row]) -> SourcePage:
         ids, checksums, bodies, *others = zip(*rows, strict=True)
         blanks, is_collated = [""] * len(ids), bool(self.columns.id.collation)
         # A value that its column cut short may end in part of a character.
@@ -184,17 +198,15 @@ class Source:
         }
         titles, dates, urls, sites = (parts.get(part, blanks) for part in MOST_CHARACTERS)
         moments = [parse_date(date) if date else None for date in dates]
-        articles = map(Article, self._strings(self.columns.content, bodies, "replace"), titles, moments, urls, sites)
-        return list(
-            map(
-                SourceRow,
-                map(bytes.decode, ids) if is_collated else ids,
-                checksums,
-                articles,
-                others[-1] if is_collated else [None] * len(ids),
-                [body is None for body in bodies],
-                [not moment and bool(date.strip()) for date, moment in zip(dates, moments, strict=True)],
-            )
+        texts = self._strings(self.columns.content, bodies, "replace")
+        return SourcePage(
+            ids=list(map(bytes.decode, ids)) if is_collated else ids,
+            checksums=checksums,
+            articles=list(map(Article, texts, titles, moments, urls, sites)),
+            weights=others[-1] if is_collated else (),
+            too_large=[place for place, body in enumerate(bodies) if body is None],
+            bad_dates=moments.count(None) - list(map(str.strip, dates)).count(""),
+            size=sum(map(len, texts)) + ROW_BYTES * len(ids),
         )
 
     def _strings(self, column: Column, values: Sequence[bytes | None], errors: str) -> list[str]:

@@ -11,14 +11,14 @@ from contextlib import suppress
 
 import click
 
-from pipeline.cli import pairs, passes, results, setup
+from pipeline.cli import pairs, passes, results, serving, setup
 from pipeline.cli.signals import stop_on_signals
 from pipeline.formats.output import JsonFormatter, SafeFormatter, say
 from pipeline.model import DedupError, without_passwords
 
 INTERRUPTED = 130
 COMMANDS = [
-    *(setup.demo, setup.init, setup.load, passes.run, passes.daemon),
+    *(setup.demo, setup.init, setup.load, passes.run, passes.daemon, serving.serve),
     *(results.status, results.groups, results.show, results.sql, results.report),
     *(pairs.explain, pairs.compare, pairs.check, passes.mark, results.marks),
 ]

@@ -97,13 +97,14 @@ def sql(query: str, write: bool, form: str, **flags: Any) -> None:
 
 @click.command(epilog="Example: gather-dedup report duplicates.html")
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE.html")
+@click.option("--language", type=click.Choice(["en", "zh"]), help="[default: zh in a Chinese locale, else en]")
 @settings_options(*COMMON)
-def report(file: Path, **flags: Any) -> None:
+def report(file: Path, language: str | None, **flags: Any) -> None:
     """Writes one web page of charts, groups and texts side by side."""
     from pipeline.web.report import write_report
 
     with connect(flags) as dedup, dedup.read() as reader:
-        write_report(reader, file)
+        write_report(reader, file, language)
     say(f"Wrote {file}.")
 
 

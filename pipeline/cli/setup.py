@@ -1,6 +1,9 @@
 """The commands for getting started."""
 
+import os
 import shlex
+import shutil
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +19,10 @@ SELECT id, kind, duplicate_of, title
 FROM articles LEFT JOIN dedup_links ON article_id = id ORDER BY id"""
 
 
-@click.command(epilog="Example: gather-dedup demo")
-def demo() -> None:
+@click.command(epilog="Example: gather-dedup demo --serve")
+@click.option("--serve", "is_served", is_flag=True, help="Then serve the review pages on the samples, until Ctrl-C.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8080, show_default=True, help="For --serve.")
+def demo(is_served: bool, port: int) -> None:
     """Finds the duplicates among sample articles, on a private MySQL.
 
     It uses a scratch database that it then drops, and never a configured one.
@@ -25,13 +30,28 @@ def demo() -> None:
     from pipeline.api import Dedup
     from pipeline.settings import Settings
 
-    with Dedup(Settings(), scratch=True) as dedup:
+    with Dedup(Settings(port=port), scratch=True) as dedup:
         dedup.load([SAMPLE])
         say("\n".join(dedup.sync().summary()) + "\n")
         with dedup.read() as reader:
             print_groups(reader)
             say(f"\n{DEMO_QUERY}\n")
             print_rows(["id", "kind", "duplicate_of", "title"], reader.connection.rows(DEMO_QUERY))
+        if is_served:
+            from pipeline.web.server import serve
+
+            say("\nOpen the address below in a browser. Ctrl-C stops the server, and drops the samples.")
+            serve(dedup)
+        else:
+            say(f"\nTo see these in the review pages, run:\n  {_own_command()} demo --serve")
+
+
+def _own_command() -> str:
+    """As it can be typed in any folder. `uv run` puts it on the path only for the while."""
+    if shutil.which("gather-dedup") and "UV" not in os.environ:
+        return "gather-dedup"
+    script = Path(sys.executable).with_name("gather-dedup")
+    return shlex.join([str(script)] if script.exists() else [sys.executable, "-m", "pipeline"])
 
 
 @click.command(epilog="Example: gather-dedup init --db mysql://dedup@db.internal/gather")

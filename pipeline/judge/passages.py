@@ -1,6 +1,8 @@
 """Two texts cut into the passages that they share and those that differ, for people to read."""
 
 import re
+from bisect import bisect_left
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -8,9 +10,15 @@ import numpy as np
 
 from pipeline.judge.align import align
 from pipeline.kernels.arrays import Array
+from pipeline.model import Article
 from pipeline.text.clean import clean
 from pipeline.text.texts import Texts
 from pipeline.text.tokens import tokenize
+
+FEWEST_IN_ROW, MANY_IN_ROW = 12, 80  # Tokens. A row ends with a sentence or, once it has many, at any mark.
+OWN_ROW = 25  # So many tokens that only one text has there stand in a row of their own.
+
+_SENTENCE_END = re.compile(r"[。！？；!?;\n]|\.\W*\s")
 
 
 class Passage(NamedTuple):
@@ -18,28 +26,96 @@ class Passage(NamedTuple):
     shared: bool
 
 
+Row = tuple[list[Passage], list[Passage]]
+
+
+class _Side(NamedTuple):
+    text: str
+    spans: Array  # Of its tokens.
+    is_shared: Array
+    matched: Array  # Its shared tokens, each in the same place as its partner in the other side's.
+
+    def cut(self, first: int, last: int) -> list[Passage]:
+        """Some tokens, with the punctuation that follows them."""
+        if first == last:
+            return []
+        start, end = self._border(first), self._border(last)
+        return _cut(self.text[start:end], self.spans[first:last] - start, self.is_shared[first:last])
+
+    def gap_before(self, token: int) -> str:
+        return self.text[self.spans[token - 1, 1] : self.spans[token, 0]] if 0 < token < len(self.spans) else ""
+
+    def _border(self, token: int) -> int:
+        if token == len(self.spans):
+            return len(self.text)
+        gap = self.gap_before(token)
+        return int(self.spans[token, 0]) - len(gap) + len(gap.rstrip("“‘《（(【「[")) if token else 0
+
+
 def passages(contents: list[str], texts: Texts, shorter: int) -> list[list[Passage]]:
     """For each of the two `contents`, which `texts` was prepared from, its visible text in passages."""
+    return [side.cut(0, len(side.spans)) for side in _sides(contents, texts, shorter)]
+
+
+def facing_rows(first: Article, second: Article) -> list[Row]:
+    """Two extracted articles, a sentence or so at a time, so that what they share stands side by side."""
+    texts = Texts.prepare([first, second])
+    a, b = _sides([first.content, second.content], texts, int(np.argmin(texts.tokens.lengths)))
+    borders = dict.fromkeys([(0, 0), *_row_starts(a, b), (len(a.spans), len(b.spans))])
+    return [(a.cut(start[0], end[0]), b.cut(start[1], end[1])) for start, end in pairwise(borders)]
+
+
+def _sides(contents: list[str], texts: Texts, shorter: int) -> list[_Side]:
     tokens, longer = texts.tokens, 1 - shorter
     partners = align(tokens, np.array([shorter]), np.array([longer])).values
-    matched = np.flatnonzero(partners >= 0)
-    matched = matched[tokens.row(shorter)[matched] == tokens.row(longer)[partners[matched]]]
-    is_shared = np.zeros(len(tokens.values), bool)
-    is_shared[tokens.offsets[shorter] + matched] = is_shared[tokens.offsets[longer] + partners[matched]] = True
+    own = np.flatnonzero(partners >= 0)
+    own = own[tokens.row(shorter)[own] == tokens.row(longer)[partners[own]]]
+    matched = {shorter: own, longer: partners[own]}
 
     spans = np.empty((len(texts.cleaned.values) + 1, 2), np.int64)
     tokenize(texts.cleaned, spans)
     return [
-        _cut(shown, spans[first:last] - texts.cleaned.offsets[row], is_shared[first:last])
+        _Side(
+            shown,
+            spans[first:last] - texts.cleaned.offsets[row],
+            np.isin(np.arange(last - first), matched[row]),
+            matched[row],
+        )
         for row, (shown, (first, last)) in enumerate(
             zip(clean(contents, fold=False).strings(), pairwise(tokens.offsets), strict=True)
         )
     ]
 
 
+def _row_starts(a: _Side, b: _Side) -> Iterator[tuple[int, int]]:
+    start = after = (0, 0)  # Of the row, and past the last two tokens that faced each other.
+    for here in [*_in_order(a.matched, b.matched), (len(a.spans), len(b.spans))]:
+        filled, gap = here[0] - start[0], a.gap_before(here[0]) + b.gap_before(here[1])
+        if max(here[0] - after[0], here[1] - after[1]) >= OWN_ROW:
+            yield after
+            yield (start := here)
+        elif filled >= (FEWEST_IN_ROW if _SENTENCE_END.search(gap) else MANY_IN_ROW * (1 if gap.strip() else 2)):
+            yield (start := here)
+        after = here[0] + 1, here[1] + 1
+
+
+def _in_order(firsts: Array, seconds: Array) -> list[tuple[int, int]]:
+    """The most pairs that rise in both texts, by patience sorting. A moved passage is left out."""
+    order = np.lexsort((-seconds, firsts))
+    pairs = list(zip(firsts[order].tolist(), seconds[order].tolist(), strict=True))
+    tops: list[int] = []
+    piles = []
+    for _, second in pairs:
+        piles.append(pile := bisect_left(tops, second))
+        tops[pile : pile + 1] = [second]
+    chain: list[tuple[int, int]] = []
+    for pair, pile in zip(reversed(pairs), reversed(piles), strict=True):
+        if pile == len(tops) - len(chain) - 1:
+            chain.append(pair)
+    return chain[::-1]
+
+
 def _cut(text: str, spans: Array, is_shared: Array) -> list[Passage]:
-    if not len(spans):
-        return []
     turns = np.flatnonzero(np.diff(is_shared)) + 1
     # Punctuation between two passages goes with the shared one.
     cuts = np.where(is_shared[turns], spans[turns - 1, 1], spans[turns, 0]).tolist()

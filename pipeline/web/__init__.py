@@ -1,1 +1,1 @@
-"""Pages about the results."""
+"""The HTTP interface, the review pages and the report."""

@@ -1,56 +1,49 @@
 """One web page about the results. It needs no network and no script, and its size does not grow with the table."""
 
-from collections.abc import Iterator
+import hashlib
+import os
+from base64 import b64encode
+from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from pipeline.db.store import figures
 from pipeline.db.store.reader import Reader
 from pipeline.db.store.runs import now
-from pipeline.judge.comparison import Comparison, compare_with
-from pipeline.judge.passages import Passage
-from pipeline.metrics import strength
-from pipeline.model import Article, DedupError
-from pipeline.settings import Recipe
+from pipeline.model import DedupError
+from pipeline.web import exhibits
+from pipeline.web.rendering import FOLDER, render
+from pipeline.web.review import Rulings, awaiting
+from pipeline.web.timeline import timeline
 
-STORIES = 20
-DOUBTFUL_LINKS = 30
-PASSAGE_CHARACTERS = 700
-TEXT_CHARACTERS = 5000
-PASSAGES = 400
-
-
-class Exhibit(NamedTuple):
-    """Two articles to show side by side: an original and a copy."""
-
-    ids: list[str]
-    articles: list[Article]
-    comparison: Comparison
+GROUPS, MEMBERS = 20, 500
+DOUBTFUL_MERGES = 30
+RULINGS = 200
+ROOM = 4000  # Characters of each text.
 
 
-def write_report(reader: Reader, path: Path) -> None:
+def write_report(reader: Reader, path: Path, language: str | None = None) -> None:
     if path.suffix.lower() not in (".html", ".htm"):
         raise DedupError(f"{path} is not the name of a web page. End it in .html.")
-    recipe = Recipe.of(reader.settings)
-
-    def exhibit(*ids: Any) -> Exhibit:
-        articles = list(map(reader.articles(ids).__getitem__, ids))
-        return Exhibit(list(map(reader.sources.spell, ids)), articles, compare_with(recipe, *articles))
-
-    pages = Environment(loader=PackageLoader("pipeline.web", "."), autoescape=True, undefined=StrictUndefined)
-    pages.filters |= {"abridged": _abridged, "strength": strength, "commas": "{:,}".format, "percent": "{:.1%}".format}
-    page = pages.get_template("page.html").render(
-        source=reader.connection.database.name + "." + ", ".join(reader.sources),
+    rulings, style = Rulings(reader), (FOLDER / "static/page.css").read_text("utf-8")
+    doubtful = islice(awaiting(reader, figures.doubtful_merges(reader), rulings), DOUBTFUL_MERGES)
+    groups = (exhibits.group(reader, original, rulings, MEMBERS) for original, _ in reader.groups(GROUPS))
+    page = render(
+        "report",
+        language or _language_of_locale(),
+        style=Markup(style),
+        style_hash=b64encode(hashlib.sha256(style.encode()).digest()).decode(),
+        source=exhibits.source_names(reader),
         written_at=now(),
         counts=reader.require_results().counts,
-        periods=figures.rate_over_time(reader),
+        timeline=timeline(figures.articles_by_day(reader)),
         sizes=figures.group_sizes(reader),
-        stories=[
-            (size, exhibit(original, reader.members(original)[-1].key)) for original, size in reader.groups(STORIES)
-        ],
-        doubts=[exhibit(link.target, link.copy) for link in reader.merges("score", DOUBTFUL_LINKS, 0, "score < 1")],
+        estimate=rulings.estimate(),
+        doubts=(exhibits.stored_pair(reader, link.target, link.copy, ROOM) for link in doubtful),
+        groups=((group, _least_alike(reader, group)) for group in groups),
+        decisions=exhibits.decisions(reader, rulings.all[::-1][:RULINGS]),
+        ruling_count=len(rulings.all),
     )
     try:
         path.write_text(page, "utf-8")
@@ -58,15 +51,13 @@ def write_report(reader: Reader, path: Path) -> None:
         raise DedupError(f"Cannot write {path}: {error.strerror}.") from None
 
 
-def _abridged(passages: list[Passage]) -> Iterator[tuple[str, bool, int]]:
-    """Pieces of text, whether each is shared, and how many characters are left out after it."""
-    room, half = TEXT_CHARACTERS, PASSAGE_CHARACTERS // 2
-    for number, (text, shared) in enumerate(passages):
-        if room <= 0 or number == PASSAGES:
-            yield "", True, sum(len(passage.text) for passage in passages[number:])
-            return
-        if len(text) > 1.2 * PASSAGE_CHARACTERS:
-            yield text[:half], shared, len(text) - 2 * half
-            text, room = text[-half:], room - half
-        yield text, shared, 0
-        room -= len(text)
+def _least_alike(reader: Reader, group: exhibits.Group) -> exhibits.Pair | None:
+    if len(group.members) < 2:  # A pass has just broken it up.
+        return None
+    copy = min(group.members[1:], key=lambda member: member.link.score if member.link else 1)
+    return exhibits.pair(reader, group.members[0].card, copy.card, ROOM)
+
+
+def _language_of_locale() -> str:
+    locale = os.environ.get("LC_ALL") or os.environ.get("LC_MESSAGES") or os.environ.get("LANG", "")
+    return "zh" if locale.startswith("zh") else "en"

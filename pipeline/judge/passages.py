@@ -1,7 +1,7 @@
 """Two texts cut into the passages that they share and those that differ, for people to read."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -15,8 +15,7 @@ from pipeline.text.clean import clean
 from pipeline.text.texts import Texts
 from pipeline.text.tokens import tokenize
 
-FEWEST_IN_ROW, MANY_IN_ROW = 12, 80  # Tokens. A row ends with a sentence or, once it has many, at any mark.
-OWN_ROW = 25  # So many tokens that only one text has there stand in a row of their own.
+FEWEST_IN_ROW, MANY_IN_ROW = 10, 120  # Tokens. A row ends with a sentence or, once it has many, at any mark.
 
 _SENTENCE_END = re.compile(r"[。！？；!?;\n]|\.\W*\s")
 
@@ -44,6 +43,11 @@ class _Side(NamedTuple):
 
     def gap_before(self, token: int) -> str:
         return self.text[self.spans[token - 1, 1] : self.spans[token, 0]] if 0 < token < len(self.spans) else ""
+
+    def sentence_starts(self) -> list[int]:
+        """With the end of the text."""
+        count = len(self.spans)
+        return [0, *(token for token in range(count) if _SENTENCE_END.search(self.gap_before(token))), count]
 
     def _border(self, token: int) -> int:
         if token == len(self.spans):
@@ -88,14 +92,18 @@ def _sides(contents: list[str], texts: Texts, shorter: int) -> list[_Side]:
 
 
 def _row_starts(a: _Side, b: _Side) -> Iterator[tuple[int, int]]:
+    """Where both begin a sentence between two tokens that face each other. Sentences that one adds get a row."""
+    sentences = a.sentence_starts(), b.sentence_starts()
     start = after = (0, 0)  # Of the row, and past the last two tokens that faced each other.
     for here in [*_in_order(a.matched, b.matched), (len(a.spans), len(b.spans))]:
-        filled, gap = here[0] - start[0], a.gap_before(here[0]) + b.gap_before(here[1])
-        if max(here[0] - after[0], here[1] - after[1]) >= OWN_ROW:
-            yield after
-            yield (start := here)
-        elif filled >= (FEWEST_IN_ROW if _SENTENCE_END.search(gap) else MANY_IN_ROW * (1 if gap.strip() else 2)):
-            yield (start := here)
+        in_a, in_b = (
+            starts[bisect_left(starts, low) : bisect_right(starts, high)]
+            for starts, low, high in zip(sentences, after, here, strict=True)
+        )
+        choices = [((in_a[end], in_b[end]), FEWEST_IN_ROW) for end in (0, -1) if in_a and in_b]
+        for border, fewest in [*choices, (here, MANY_IN_ROW if a.gap_before(here[0]).strip() else 2 * MANY_IN_ROW)]:
+            if max(border[0] - start[0], border[1] - start[1]) >= fewest:
+                yield (start := border)
         after = here[0] + 1, here[1] + 1
 
 

@@ -16,11 +16,10 @@ from pipeline.model import ArticleKey, DedupError, Link
 from pipeline.sync.browsing import Filter
 from pipeline.web import exhibits
 from pipeline.web.guard import SESSION_COOKIE, SESSION_SECONDS
-from pipeline.web.rendering import address
 from pipeline.web.review import Rulings, awaiting
 from pipeline.web.service import Call, Refusal, find_key, given_article, refusing
 from pipeline.web.timeline import timeline
-from pipeline.web.visit import day_of, form_of, go_to, page
+from pipeline.web.visit import address_of, day_of, form_of, go_to, page
 
 PAGE_ROWS, MOST_PAGES = 50, 1_000_000
 OVERVIEW_GROUPS = 10
@@ -38,7 +37,7 @@ def overview(call: Call) -> Response:
             reader,
             "overview",
             source=exhibits.source_names(reader),
-            status=status,
+            progress=status,
             is_healthy=status["health"] == HEALTHY,
             counts=reader.require_results().counts,
             timeline=timeline(service.remembered(figures.articles_by_day, reader)),
@@ -163,10 +162,8 @@ def sign_out(call: Call) -> Response:
 
 def problem(request: Request, refusal: Refusal) -> Response:
     if refusal.status != 401:
-        return page(request, "problem", refusal.status, refusal=refusal, query={})
-    # A token that someone put in the address is not written back.
-    kept = {name: value for name, value in request.query_params.items() if name in ("id", "a", "b")}
-    return go_to("/sign-in", next=address(request.scope["path"], **kept) if request.method == "GET" else "")
+        return page(request, "problem", refusal.status, refusal=refusal)
+    return go_to("/sign-in", next=address_of(request) if request.method == "GET" else "")
 
 
 ROUTES: list[tuple[str, str, Callable[[Call], Response]]] = [

@@ -13,7 +13,7 @@ FOLDED_FROM = 120  # Characters. A shorter shared stretch is read as quickly as 
 CHANGE_CHARACTERS = 40  # A figure in a longer passage is new matter, not a change to one in the other text.
 PIECE_CHARACTERS = 10  # What a piece's markup counts for.
 
-_FIGURE = re.compile(r"(\d+(?:[.,:]\d+)*[%％]?|^[〇零一二两三四五六七八九十百千万亿]+$)")
+_FIGURE = re.compile(r"(\d+(?:[.,:]\d+)*|^[〇零一二两三四五六七八九十百千万亿]+$)")
 _TITLE_WORD = re.compile(r"\d+(?:[.,:]\d+)*|[A-Za-z]+|.", re.DOTALL)
 
 

@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 def serve(dedup: Dedup) -> None:
     """Runs until interrupted."""
-    with _listen(dedup.settings) as listener:
+    with suppress(KeyboardInterrupt), _listen(dedup.settings) as listener:
         host, port = listener.getsockname()[:2]
         service = Service(dedup)
         monitor = Monitor(service)
@@ -39,7 +39,6 @@ def serve(dedup: Dedup) -> None:
             server_header=False,
             limit_concurrency=MOST_CONNECTIONS,
             timeout_keep_alive=75,  # Longer than proxies keep theirs, so it is they who close.
-            timeout_graceful_shutdown=GRACE_SECONDS,
         )
         logging.getLogger("uvicorn").handlers = logging.getLogger("pipeline").handlers
         server = uvicorn.Server(config)
@@ -51,7 +50,7 @@ def serve(dedup: Dedup) -> None:
             dedup.keep_current(monitor.note_pass)
         finally:
             server.should_exit = True
-            thread.join(GRACE_SECONDS + 0.5)
+            thread.join(GRACE_SECONDS)
 
 
 def _listen(settings: Settings) -> socket.socket:

@@ -2,6 +2,7 @@
 
 import re
 from datetime import date
+from functools import partial
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -13,7 +14,8 @@ from pipeline.web.rendering import LANGUAGES, address, render
 from pipeline.web.service import Call, Refusal
 
 LANGUAGE_COOKIE, LANGUAGE_SECONDS = "gather_dedup_language", 365 * 86_400
-FLEETING = ("lang", "ruled_a", "ruled_b")  # Parameters that links from a page do not carry on.
+# The parameters that a page's links carry on. A token that someone put in the address is not among them.
+CARRIED = ("id", "a", "b", "q", "site", "from", "to", "grouped", "page", "skip", "next")
 
 _PREFERENCE = re.compile(r"(?:^|,)\s*(en|zh)\b[\w-]*\s*(?:;\s*q=(\d(?:\.\d*)?))?", re.IGNORECASE)
 _LOCAL_PATH = re.compile(r"/(?![/\\])[!-~]*")
@@ -29,16 +31,16 @@ def language_of(request: Request) -> str:
 
 def page(request: Request, template: str, status: int = 200, **values: Any) -> Response:
     language = language_of(request)
-    query = {name: value for name, value in request.query_params.items() if name not in FLEETING}
-
-    def here(**changes: object) -> str:
-        return address(local_path(request.scope["path"]), **query | changes)
-
-    values = {"ruled": None, "query": query, "is_signed_in": SESSION_COOKIE in request.cookies} | values
-    response = HTMLResponse(render(template, language, here=here, **values), status)
+    values = {"ruled": None, "query": request.query_params, "is_signed_in": SESSION_COOKIE in request.cookies} | values
+    response = HTMLResponse(render(template, language, here=partial(address_of, request), **values), status)
     if "lang" in request.query_params:
         response.set_cookie(LANGUAGE_COOKIE, language, LANGUAGE_SECONDS, httponly=True)
     return response
+
+
+def address_of(request: Request, **changes: object) -> str:
+    carried = {name: value for name, value in request.query_params.items() if name in CARRIED}
+    return address(local_path(request.scope["path"]), **carried | changes)
 
 
 def go_to(path: str, **query: object) -> Response:

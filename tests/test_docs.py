@@ -53,14 +53,14 @@ def test_the_transcript_is_real_and_the_commands_after_it_work(shell):
 @pytest.mark.parametrize(
     ("name", "ids"),
     [
-        ("each_article_once", [1, 4, 5, 6, 7, 9, 10]),
-        ("most_reposted", [1, 7]),
-        ("copies_of_one_article", [1, 3]),
-        ("excerpts", [4]),
+        ("each_article_once", [1, 5, 6, 7, 9, 10, 12, 15, 16, 17, 18, 19]),
+        ("most_reposted", [1, 7, 12]),
+        ("copies_of_one_article", [1, 3, 4]),
+        ("excerpts", [19]),
     ],
 )
 def test_worked_queries(sample, name, ids):
-    assert [row[0] for row in sample.sql(worked(name))] == ids
+    assert sorted(row[0] for row in sample.sql(worked(name))) == ids
 
 
 def test_the_chinese_readme_agrees_with_the_english(sample):

@@ -11,7 +11,7 @@ from tests.crawl import COMMAND, cli, story
     ("ids", "words"),
     [
         ((2, 3), ["Linked: both are in the group whose original is 1", "Verdict: near", "⟦责任编辑", "Keywords: "]),
-        ((1, 4), ["4 is an excerpt of 1", "(4 lies inside 1)"]),
+        ((12, 19), ["19 is an excerpt of 12", "(19 lies inside 12)"]),
         ((5, 6), ["Not linked: the verdict", "4 figures differ at matching places", "⟦58⟧", "⟦73⟧", "weak)"]),
     ],
 )

@@ -15,20 +15,20 @@ def as_json(crawl, *arguments, status=0):
 
 
 def test_status(sample):
-    sample.add((11, ""))
+    sample.add((20, ""))
     sample.run()
-    sample.add((12, story(1)), (13, story(2)))
+    sample.add((21, story(1)), (22, story(2)))
     expected = {
         "health": "ok",
-        "articles": 11,
-        "duplicates": 3,
-        "duplicate_rate": 3 / 11,
+        "articles": 20,
+        "duplicates": 7,
+        "duplicate_rate": 7 / 20,
         "waiting": 2,
-        "not_compared": 1,
+        "not_compared": 3,
         "empty": 1,
     }
     assert as_json(sample, "status").items() >= expected.items()
-    assert "27.3%" in sample.cli("status").out
+    assert "35.0%" in sample.cli("status").out
 
 
 def test_status_fails_before_any_pass_and_when_the_daemon_is_late(crawl):
@@ -51,14 +51,14 @@ def test_status_fails_when_changes_have_waited_too_long(sample, change):
 
 
 def test_groups_and_show(sample):
-    assert [(row["original_id"], row["size"]) for row in as_json(sample, "groups")] == [(1, 3), (7, 2)]
+    assert [(row["original_id"], row["size"]) for row in as_json(sample, "groups")] == [(12, 4), (1, 4), (7, 2)]
     assert len(as_json(sample, "groups", "--limit", 1)) == 1
     relations = {
-        key: [(row["article_id"], row["relation"]) for row in as_json(sample, "show", key)] for key in (3, 4, 5)
+        key: [(row["article_id"], row["relation"]) for row in as_json(sample, "show", key)] for key in (11, 19, 5)
     }
     assert relations == {
-        3: [(1, "original"), (2, "near"), (3, "exact"), (4, "excerpt of it")],
-        4: [(4, "original"), (1, "contains it")],
+        11: [(12, "original"), (11, "truncated"), (13, "exact"), (14, "near"), (19, "excerpt of it")],
+        19: [(19, "original"), (12, "contains it")],
         5: [(5, "original")],
     }
     assert "no article with the id 99" in sample.refusal("show", 99)
@@ -94,12 +94,12 @@ def test_sql_keeps_values_and_repeated_names(bare):
 @pytest.mark.parametrize("statement", ["DELETE FROM articles", "DROP TABLE articles", "TRUNCATE articles"])
 def test_sql_changes_nothing_unless_allowed(sample, statement):
     assert "--write" in sample.refusal("sql", statement)
-    assert sample.sql("SELECT COUNT(*) FROM articles") == [(10,)]
+    assert sample.sql("SELECT COUNT(*) FROM articles") == [(19,)]
 
 
 @pytest.mark.parametrize("form", ["table", "json", "csv"])
 def test_a_huge_result_streams_and_a_closed_pipe_is_quiet(sample, form):
-    query = "SELECT 1 FROM " + ", ".join(f"articles a{number}" for number in range(9))
+    query = "SELECT 1 FROM " + ", ".join(f"articles a{number}" for number in range(6))
     command = [sys.executable, "-m", "pipeline", "sql", query, "--format", form, "--db", sample.url]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         assert b"1" in process.stdout.readline()

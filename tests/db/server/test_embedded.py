@@ -23,7 +23,7 @@ def assert_stopped():
 
 def test_demo_ignores_a_configured_database_and_leaves_nothing(bare, monkeypatch):
     monkeypatch.setenv("GATHER_DEDUP_DB", bare.url)
-    assert "10 articles, with 3 duplicates in 2 groups" in cli("demo").out
+    assert "19 articles, with 7 duplicates in 3 groups" in cli("demo").out
     assert_stopped()
     assert bare.sql("SHOW TABLES") == []
     assert not list(data_folder().glob("mysql/demo*"))
@@ -36,5 +36,5 @@ def test_data_persists_and_commands_share_the_server(caplog):
     assert_stopped()
     with embedded_database("gather") as database, Connection(database) as connection:
         cli("run")
-        assert connection.value("SELECT COUNT(*) FROM dedup_articles") == 10
+        assert connection.value("SELECT COUNT(*) FROM dedup_articles") == 19
     assert_stopped()

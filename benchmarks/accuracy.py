@@ -7,16 +7,18 @@ be linked, `partial` and `retold` ones are not scored, and the rest should be ne
 """
 
 import argparse
+import subprocess
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from rensa import RMinHash
 
 import pipeline
-from benchmarks.bench import Bench
+from benchmarks.bench import COMMAND, ENVIRONMENT
 from benchmarks.labelled import Pair, describe, f1_score, read_corpus, read_pairs
-from pipeline.formats.files import read_records
+from pipeline.db.server.connection import Connection
 from pipeline.metrics import hamming
 from pipeline.model import Article
 from pipeline.text.clean import clean
@@ -48,10 +50,12 @@ def simhash(a: str, b: str) -> float:
 def run_product(corpus: Path) -> tuple[dict[int, int], set[frozenset[int]]]:
     """Each article's original, and the pairs of groups that a link joins."""
     with tempfile.TemporaryDirectory() as folder, Server(folder) as server:
-        bench = Bench(server.database, "corpus", lambda: read_records(corpus))
-        bench.command("run")
-        rows = bench.connection.rows("SELECT article_id, original_id FROM dedup_articles")
-        links = bench.connection.rows("SELECT article_id, duplicate_of FROM dedup_links")
+        connection, url = Connection(server.database), replace(server.database, name="corpus").url
+        connection.rows("CREATE DATABASE corpus")
+        for command in (["load", corpus], ["run"]):
+            subprocess.run([*COMMAND, *command, "--db", url], check=True, capture_output=True, env=ENVIRONMENT)
+        rows = connection.rows("SELECT article_id, original_id FROM corpus.dedup_articles")
+        links = connection.rows("SELECT article_id, duplicate_of FROM corpus.dedup_links")
     original = {int(key): int(first) for key, first in rows}
     return original, {frozenset(original[int(key)] for key in link) for link in links}
 

@@ -17,6 +17,7 @@ from tests.judge.crawled import MINUTE
 from tests.judge.kinds import article
 
 LONG = [*s.BRIDGE, *s.SEAWALL, *s.LIBRARY]
+TWO_FEEDS = [("wire", "北京", "北京发布暴雨预警"), ("other", "上海", "")]
 
 
 def table(*figures):
@@ -49,6 +50,28 @@ NEEDED = {
     ),
     "wrong_body": (kinds.bridge, article(s.BRIDGE, "果农用无人机给梨树授粉 合作社坐果率翻番")),
 }
+# Further cases, for the rules that have several ways of applying.
+ALSO = [
+    ("recurring", at("wire", "1", s.notice("恒岳科技", 5000)), at("wire", "2", s.notice("恒岳科技", 5000), 9000)),
+    ("another_day", *(article([s.SEAWALL[1], table(4, 9, 7, n)], s.SEAWALL_TITLE, n * 0.55) for n in (2, 3))),
+    ("opposite", *(article(f"{s.FLASH}过往车辆的通行费今起{how}调。") for how in "上下")),
+    (
+        "another_subject",
+        at("wire", "1", "省长今天上午在清溪宾馆为远道而来的石岬客商举行欢迎仪式。", 0, "省长为客商举行欢迎仪式"),
+        at("other", "2", "省长今天上午在清溪宾馆同远道而来的石岬客商座谈。", 1, "省长同石岬客商座谈"),
+    ),
+    (
+        "another_subject",
+        at("wire", "1", "恒岳基金公告，将于明天上午停牌1小时，期间赎回业务照常办理，请投资者留意价格波动的风险。"),
+        at("other", "2", "蓝湾基金公告，将于明天上午停牌2小时，期间赎回业务照常办理，请投资者留意价格波动的风险。"),
+    ),
+    ("other_names", *(at(site, "1", s.warning(place, "暴雨"), 0, title) for site, place, title in TWO_FEEDS)),
+    (
+        "wrong_body",
+        at("paper", "1", LONG + s.ORCHARD, 0, s.BRIDGE_TITLE),
+        at("paper", "2", LONG + s.ORCHARD, 9, "冬季如何护肤"),
+    ),
+]
 # The model would keep these apart too, but later and at more cost.
 SHORTCUTS = {
     "own_figures": (article(table(4, 9, 7, 3)), article(table(5, 8, 6, 2), days=1)),
@@ -64,16 +87,16 @@ def test_every_rule_has_a_case():
     assert {rule.__name__ for rule in verdict.RULES} == {*NEEDED, *SHORTCUTS}
 
 
-@pytest.mark.parametrize("name", NEEDED)
-def test_a_rule_is_needed_and_is_given_as_the_cause(name):
-    comparison = pipeline.compare(*NEEDED[name])
+@pytest.mark.parametrize(("name", "a", "b"), [(name, *both) for name, both in NEEDED.items()] + ALSO)
+def test_a_rule_is_needed_and_is_given_as_the_cause(name, a, b):
+    comparison = pipeline.compare(a, b)
     assert (comparison.kind, comparison.score, comparison.why[0].code) == ("different", 0, name)
     others = [
         rule
         for rule in verdict.RULES
         if rule.__name__ != name and (name, rule) != ("no_text", overlap.too_little_shared)
     ]
-    assert KINDS[verdict.judge(pair_of(*NEEDED[name]), stages=[others])["kind"][0]] is not Kind.DIFFERENT
+    assert KINDS[verdict.judge(pair_of(a, b), stages=[others])["kind"][0]] is not Kind.DIFFERENT
 
 
 @pytest.mark.parametrize(
@@ -135,3 +158,8 @@ def test_every_reason_is_worded_in_both_languages():
 def test_the_model_names_its_main_doubt():
     comparison = pipeline.compare(*("".join(story(n, 40) + story(n + own, 35) for n in range(8)) for own in (10, 20)))
     assert comparison.reasons[0] == "These are probably different reports: each has too much text of its own."
+
+
+def test_every_doubt_has_a_weight():
+    factors = {factor for term in verdict.fitted_weights() for factor in term.split(verdict.TIMES)}
+    assert {name for group in verdict.DOUBTS for name in group(pair_of(kinds.bridge, kinds.bridge))} <= factors

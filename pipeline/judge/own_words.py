@@ -24,6 +24,7 @@ SIDE = record(
     headed="the IDF of opening words that are in this title, and not in the other",
     title="the IDF of the title's words that the other title lacks",
     title_own="the same for those that the other article lacks",
+    title_opening="the same for the title's first word alone",
 )
 
 
@@ -117,6 +118,7 @@ def _weigh_title(facts: np.record, table: Array, titles: Rated, row: int, other:
             idf, flags = titles.idfs[start + at], _whereabouts(table, text, at, signed(length))
             facts.title += idf * (flags & other_title == 0)
             facts.title_own += idf * (flags & other == 0)
+            facts.title_opening += idf * (flags & other == 0 and at == 0)
 
 
 @inline

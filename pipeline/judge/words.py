@@ -87,8 +87,10 @@ def unrelated_titles(pairs: Pairs) -> Any:
     sides = own_words(pairs).sides
     are_stray = (share(sides.title_own, sides.title) > 0.7).all(1)
     are_telling = sides.title_own.min(1) > SPECIFIC * pairs.size / (pairs.size + SHORT)
-    are_unlike = titles.titled(pairs) & (titles.likeness(pairs) < 0.5) & (titles.at_home(pairs) < 0.5)
-    return are_unlike & are_stray & are_telling & (same_wording(pairs) | (pairs.size < SHORT)) & ~spun(pairs)
+    # A table of results or a payout names its company only at the start of a title that is otherwise a form.
+    are_unlike = (titles.likeness(pairs) < 0.5) | ((sides.title_opening.min(1) > 0) & (pairs.size < SHORT))
+    is_beside_them = (titles.at_home(pairs) < 0.5) & (same_wording(pairs) | (pairs.size < SHORT))
+    return titles.titled(pairs) & are_unlike & are_stray & are_telling & is_beside_them & ~spun(pairs)
 
 
 @rule("one title is about something that the shared text never mentions", "其中一篇的标题与正文无关，正文可能抓错了")

@@ -65,6 +65,15 @@ ALSO = [
         at("wire", "1", "恒岳基金公告，将于明天上午停牌1小时，期间赎回业务照常办理，请投资者留意价格波动的风险。"),
         at("other", "2", "蓝湾基金公告，将于明天上午停牌2小时，期间赎回业务照常办理，请投资者留意价格波动的风险。"),
     ),
+    (
+        "unrelated_titles",
+        *(
+            article(
+                "Qtly div nine cts vs nine cts prior, pay May 11, record April 17", f"{firm} CORP SETS REGULAR DIVIDEND"
+            )
+            for firm in ("NORBROOK", "CALDER")
+        ),
+    ),
     ("other_names", *(at(site, "1", s.warning(place, "暴雨"), 0, title) for site, place, title in TWO_FEEDS)),
     (
         "wrong_body",

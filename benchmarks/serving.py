@@ -40,11 +40,13 @@ def main() -> None:
     with _server(arguments.db) as (port, process):
         _checks(port, bodies, arguments.clients, 2)
         for clients in (1, arguments.clients):
-            before = process.memory_info().rss >> 20
+            before, spent = process.memory_info().rss >> 20, sum(process.cpu_times()[:2])
             times = _checks(port, bodies, clients, arguments.seconds)
+            spent = sum(process.cpu_times()[:2]) - spent
             print(
                 f"/api/check from {clients}: {len(times) / arguments.seconds:.0f} a second, median "
                 f"{median(times):.1f} ms, p95 {quantiles(times, n=20)[-1]:.1f} ms, "
+                f"{1000 * spent / len(times):.1f} ms of the server's processor time each, "
                 f"memory {before} to {process.memory_info().rss >> 20} MiB"
             )
         with closing(HTTPConnection("127.0.0.1", port)) as connection:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from pipeline.db.store.figures import Day
 
 MOST_PERIODS = 100
-MOST_TICKS = 4  # As many dates as fit on a phone.
+MOST_TICKS = 8  # A phone shows every other one.
 STRAYS = 0.03  # So many articles with far-off dates may be left off, and counted, for the sake of a finer axis.
 
 
@@ -47,9 +47,9 @@ class Timeline(NamedTuple):
 
     @property
     def ticks(self) -> range:
-        """The places of the periods that are labelled. They are evenly spaced, and clear of the ends."""
+        """The places of the periods that are labelled. They are evenly spaced, and clear of the right edge."""
         step = math.ceil(len(self.periods) / MOST_TICKS)
-        return range(step // 2, len(self.periods) - step // 4, step)
+        return range(0, len(self.periods) - step // 2, step)
 
 
 def timeline(days: list[Day]) -> Timeline:

@@ -61,7 +61,7 @@ def test_the_axis_is_as_fine_as_fits_and_counts_what_it_leaves_off(days, unit, p
     drawn = timeline([*counted, Day(None, 7, 0), Day(date(1970, 3, 1), 2, 0), Day(date(9999, 1, 1), 1, 0)])
     assert (drawn.unit, len(drawn.periods), *drawn[2:]) == (unit, periods, 7, 2, 1)
     assert sum(period.articles for period in drawn.periods) == 2000 * days
-    assert 1 <= len(drawn.ticks) <= 4
+    assert 1 <= len(drawn.ticks) <= 8
 
 
 @pytest.mark.parametrize(("ruled", "wrong", "interval"), [(263, 81, (0.2553, 0.3662)), (20, 0, (0, 0.1611))])

@@ -171,7 +171,7 @@ def test_the_time_axis_is_true_and_legible_on_a_phone(served, new_page):
     page.goto(served.url)
     first, third, tenth = (bar.bounding_box()["x"] for bar in page.locator(".plot.articles rect").all())
     assert (tenth - first) / (third - first) == pytest.approx(9 / 2, rel=0.01)
-    labels = [label.bounding_box() for label in page.locator(".ticks text").all()]
+    labels = [label.bounding_box() for label in page.locator(".ticks text:visible").all()]
     assert all(label["height"] >= 11 and label["x"] + label["width"] < 360 for label in labels)
     assert all(one["x"] + one["width"] < other["x"] for one, other in pairwise(labels))
     expect(page.locator("#timeline")).to_contain_text("Not on the chart: 1 undated")

@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from pipeline.judge.overlap import overlap
 from pipeline.judge.pairs import Pairs, record, remembered
 from pipeline.judge.rarity import RAREST, Rated, capitals, rate
 from pipeline.judge.terms import IN_A, IN_B, IN_TITLE_A, IN_TITLE_B, mark_all, new_table, term
+from pipeline.judge.titles import likeness
 from pipeline.kernels.arrays import Array, Ragged, distinct, offsets_of
 from pipeline.kernels.jit import inline, kernel, signed
 from pipeline.text.lexicon import load_lexicon
@@ -43,7 +45,9 @@ class OwnWords:
 @remembered
 def own_words(pairs: Pairs) -> OwnWords:
     texts, rows = pairs.texts, np.column_stack([pairs.shorter, pairs.longer])
-    lexicon, used = load_lexicon(pairs.recipe.user_dictionary, pairs.recipe.stop_words), distinct(rows.ravel())
+    # Most copies are whole and keep their title. Then the shorter has no word of its own to weigh.
+    differ = np.flatnonzero((overlap(pairs).longest < pairs.size - 0.5) | (likeness(pairs) < 1))
+    lexicon, used = load_lexicon(pairs.recipe.user_dictionary, pairs.recipe.stop_words), distinct(rows[differ].ravel())
     bodies, titles = (rate(Ragged(*_heads(*tokens, used)), lexicon) for tokens in (texts.tokens, texts.titles))
     lengths = np.diff(bodies.offsets)
     spaced = np.flatnonzero(np.diff(offsets_of(bodies.tokens // WORD == 1)[bodies.offsets]) > 0.8 * lengths).tolist()
@@ -55,7 +59,7 @@ def own_words(pairs: Pairs) -> OwnWords:
     ends = offsets_of(lengths[rows].ravel())
     sides, spans = np.zeros(rows.shape, SIDE), np.column_stack([ends[:-1], ends[1:]]).reshape(-1, 2, 2)
     idfs = np.zeros(ends[-1], np.float32)
-    _gather(sides, spans, idfs, rows, *texts.tokens, texts.weights, bodies, titles)
+    _gather(sides, spans, idfs, rows, differ, *texts.tokens, texts.weights, bodies, titles)
     return OwnWords(sides.view(np.recarray), spans, idfs)
 
 
@@ -75,11 +79,12 @@ def _heads(tokens: Array, offsets: Array, rows: Array) -> tuple[Array, Array]:
 
 @kernel
 def _gather(
-    sides: Array, spans: Array, idfs: Array, rows: Array,
+    sides: Array, spans: Array, idfs: Array, rows: Array, some: Array,
     tokens: Array, offsets: Array, weights: Array, bodies: Rated, titles: Rated,
 ) -> None:  # fmt: skip
     table = new_table()
-    for pair, (a, b) in enumerate(rows):
+    for pair in some:
+        a, b = rows[pair]
         mark_all(table, pair, a, b, tokens, offsets, titles.tokens, titles.offsets)
         for side, row in enumerate(rows[pair]):
             title, other_title = (IN_TITLE_B, IN_TITLE_A) if side else (IN_TITLE_A, IN_TITLE_B)

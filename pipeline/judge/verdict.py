@@ -1,7 +1,8 @@
 """The verdict on two articles: rules that keep them apart and, past those, a small logistic model.
 
 Each term of the model, in `weights.json`, is a product of named signals: a doubt, and the circumstances in which it
-counts. `benchmarks/fit.py` fits the weights, and `docs/how-it-decides.md` explains the whole.
+counts. A term is put down to its first signal when a cause is given.
+`benchmarks/fit.py` fits the weights, and `docs/how-it-decides.md` explains the whole.
 """
 
 import json

@@ -172,3 +172,9 @@ def test_the_model_names_its_main_doubt():
 def test_every_doubt_has_a_weight():
     factors = {factor for term in verdict.fitted_weights() for factor in term.split(verdict.TIMES)}
     assert {name for group in verdict.DOUBTS for name in group(pair_of(kinds.bridge, kinds.bridge))} <= factors
+
+
+def test_a_missing_title_or_date_is_never_given_as_the_cause():
+    comparison = pipeline.compare(story(1, 60), story(1, 50) + story(2, 6))
+    assert comparison.kind == "different"
+    assert comparison.why[0].code in ("own_text", "telling_words")

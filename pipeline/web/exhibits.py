@@ -47,6 +47,10 @@ class Pair(NamedTuple):
     comparison: Comparison | None  # None, as are the panes, if a text is too large.
     panes: Panes | None
 
+    @property
+    def is_one_group(self) -> bool:
+        return bool(self.a.entry and self.b.entry and self.a.entry.original == self.b.entry.original)
+
 
 class Decision(NamedTuple):
     stored: StoredRuling

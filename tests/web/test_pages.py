@@ -94,6 +94,14 @@ def test_only_spot_checks_count_in_the_estimate_and_rulings_can_be_undone_later(
         expect(page.locator("button.clear")).to_have_count(left)
 
 
+def test_a_verdict_that_the_group_contradicts_says_so(served):
+    assert "in one group all the same" not in served.ask("/pair?a=1&b=3").text
+    served.ask("/api/marks", {"a": 1, "b": 3, "ruling": "same"})
+    shown = served.ask("/pair?a=1&b=3").text
+    served.ask("/api/marks", {"a": 1, "b": 3, "ruling": "clear"})
+    assert all(words in shown for words in ("different reports", "in one group all the same", "Ruled the same"))
+
+
 def test_junk(served, new_page):
     page = new_page()
     page.goto(f"{served.url}/article?id=3")
@@ -175,3 +183,19 @@ def test_the_time_axis_is_true_and_legible_on_a_phone(served, new_page):
     assert all(label["height"] >= 11 and label["x"] + label["width"] < 360 for label in labels)
     assert all(one["x"] + one["width"] < other["x"] for one, other in pairwise(labels))
     expect(page.locator("#timeline")).to_contain_text("Not on the chart: 1 undated")
+
+
+def test_rows_that_are_empty_too_large_unread_or_just_deleted(served):
+    sql = served.crawl.sql
+    [row] = sql("SELECT * FROM articles WHERE id = 2")
+    served.crawl.add((100, None), (101, "<p></p>", "\u202e只有标题"), (102, "字" * 200_001))
+    sql("DELETE FROM articles WHERE id = 2")
+    try:
+        paths = [f"{start}={number}" for start in ("/article?id", "/pair?a=1&b") for number in (100, 101, 102)]
+        for path in [*PATHS, *paths, "/pair?a=100&b=100", "/article?id=1&page=9", "/articles?q=%00%ff%25"]:
+            answer = served.ask(path)
+            assert (answer.status, "\u202e" in answer.text) == (200, False), path
+        assert "too large to compare" in served.ask("/pair?a=1&b=102").text
+    finally:
+        sql("DELETE FROM articles WHERE id >= 100")
+        sql("INSERT INTO articles VALUES %s", row)

@@ -29,7 +29,8 @@ def passes(lab: Lab) -> Iterator[str]:
     costs = [bench.run_from_nothing() for bench in benches]
     for size, cost in zip(sizes, costs, strict=True):
         yield f"run from nothing on {size:,}: {cost.seconds:.1f} s, {cost.peak_megabytes:,.0f} MB"
-    yield f"{1e6 * (costs[2].peak_megabytes - costs[1].peak_megabytes) / (sizes[2] - sizes[1]):.0f} bytes for each further article"
+    growth = 1e6 * (costs[2].peak_megabytes - costs[1].peak_megabytes) / (sizes[2] - sizes[1])
+    yield f"{growth:.0f} bytes for each further article"
     half.clear()
     yield f"run with nothing changed: {large.command('run').seconds:.1f} s"
     stored = sum(file.stat().st_size for file in (lab.server.folder / "data" / large.database.name).glob("dedup_*"))
@@ -48,13 +49,13 @@ def passes(lab: Lab) -> Iterator[str]:
             ["report", Path(folder, "report.html")],
         ):
             few, many = (sorted(bench.command(*command) for _ in range(3))[1] for bench in (small, large))
-            yield f"{command[0]}: {few.seconds:.2f} s on {sizes[0]:,}; {many.seconds:.2f} s and {many.peak_megabytes:.0f} MB on {lab.large:,}"
+            yield f"{command[0]}: {few.seconds:.2f} s on a tenth; {many.seconds:.2f} s, {many.peak_megabytes:.0f} MB"
 
 
 def flashes(lab: Lab) -> Iterator[str]:
     for size in (lab.large // 10, lab.large // 2, lab.large, 5 * lab.large):
         cost = lab.enlarged("flashes", size).run_from_nothing()
-        yield f"{size:,} flashes: {cost.seconds:.1f} s, {size / cost.seconds:,.0f} a second, {cost.peak_megabytes:,.0f} MB"
+        yield f"{size:,} flashes: {cost.seconds:.1f} s, {size / cost.seconds:,.0f}/s, {cost.peak_megabytes:,.0f} MB"
 
 
 def daemon(lab: Lab) -> Iterator[str]:

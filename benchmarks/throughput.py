@@ -45,7 +45,8 @@ def tables(lab: Lab) -> Iterator[str]:
     )
     yield f"run: {single:.2f} s on one table, {dealt:.2f} s on {TABLES}"
     whole_id = f"(({{0}}_id - 1) * {TABLES} + SUBSTRING({{1}}source, 6) + 1)".format
-    sql = "SELECT GROUP_CONCAT({0} ORDER BY {0}) FROM dedup_articles GROUP BY original_source, original_id HAVING COUNT(*) > 1"
+    sql = "SELECT GROUP_CONCAT({0} ORDER BY {0}) FROM dedup_articles"
+    sql += " GROUP BY original_source, original_id HAVING COUNT(*) > 1"
     groups = [
         set(bench.connection.rows(sql.format(key)))
         for bench, key in ((one, "article_id"), (many, whole_id("article", "")))

@@ -264,7 +264,7 @@ def _by_asker(ballots: Array, askers: int) -> tuple[Array, Array]:
 
 @inline
 def _is_recurring(a: Any, b: Any, time_a: int, time_b: int) -> bool:
-    """Whether the two are one wording used again, which most pairs of flashes are: days apart, each with a figure of its own."""
+    """Whether the two are one wording used again, as most pairs of flashes are: days apart, with other figures."""
     second_a, second_b = time_a >> RANK_BITS, time_b >> RANK_BITS
     is_later = abs(second_a - second_b) > RECURS_SECONDS and max(second_a, second_b) < NEVER
     return bool(is_later and (a.is_short or b.is_short) and a.figures & ~b.figures and b.figures & ~a.figures)

@@ -4,6 +4,7 @@ Hot loops index with unsigned integers, which spares numba's test for a negative
 """
 
 import logging
+import threading
 from collections.abc import Callable
 from functools import cache, wraps
 from typing import Any, TypeVar, cast
@@ -21,17 +22,19 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Within a kernel, this is the type that `int` stands for.
 signed = cast(Callable[[Any], int], np.int64)
 
+_decorating = threading.Lock()
 _HELPER = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
     """A function for Python to call. Compiled code cannot call it."""
-    folder, usual = compiled_folder(function.__module__), numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(folder)  # numba reads this setting once, as it decorates.
-    try:
-        compiled = numba.njit(nogil=True, cache=True, error_model="numpy", no_cfunc_wrapper=True)(function)
-    finally:
-        numba.config.CACHE_DIR = usual
+    with _decorating:  # numba reads this setting once, as it decorates.
+        folder, usual = compiled_folder(function.__module__), numba.config.CACHE_DIR
+        numba.config.CACHE_DIR = str(folder)
+        try:
+            compiled = numba.njit(nogil=True, cache=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+        finally:
+            numba.config.CACHE_DIR = usual
 
     @wraps(function)
     def call(*arguments: Any) -> Any:

@@ -4,8 +4,8 @@ import logging
 import secrets
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 
 import numpy as np
 
@@ -23,7 +23,7 @@ from pipeline.db.store.schema import Tables
 from pipeline.db.store.state import read_state
 from pipeline.group.catalog import Catalog
 from pipeline.kernels.arrays import Array
-from pipeline.model import DedupError, Ruling, without_passwords
+from pipeline.model import Article, DedupError, Ruling, without_passwords
 from pipeline.settings import Recipe, Settings
 from pipeline.sync.following import follow_journal
 from pipeline.sync.job import Job
@@ -62,34 +62,30 @@ class Passes:
     ) -> Run:
         """With no plan, it looks at everything. A pass for a ruling keeps to the settings that the results have."""
         run = Run()
-        with self._turn:
-            try:
-                with Connection(self._database) as writer:
-                    tables = Tables.named(writer, self._settings.prefix)
-                    with (
-                        take_turn(writer, tables),
-                        borrow(self._database) as reader,
-                        start_workers(self._settings) as workers,
-                    ):
-                        self._record_failure(writer)
-                        wanted = self._wanted(reader, tables, is_thorough=not plan, as_stored=bool(ruling))
-                        prepared = prepare(writer, tables, wanted, may_change=rebuild)
-                        close_abandoned(writer, tables)
-                        kept, self._catalog = self._catalog, None
-                        catalog = None if rebuild else _follow(reader, tables, prepared, kept, is_thorough=not plan)
-                        if not catalog or (not ruling and _is_wasteful(catalog, prepared)):
-                            catalog = Catalog(secrets.randbits(62), prepared.stored.last_entry)
-                        due = plan(reader, wanted.sources, catalog) if plan else np.ones(len(catalog.by_key), bool)
-                        job = Job(self._database, wanted.sources, wanted.recipe)
-                        Pass(writer, reader, tables, prepared, catalog, job, workers, run, self._progress).make(
-                            due, ruling
-                        )
-                        self._catalog = catalog
-                        if not ruling:
-                            note_success(writer, tables, run, next_due_in)
-            except BaseException as error:
-                self._fail(run, error, is_excused=bool(ruling))
-                raise
+        with self._turn, self._recording_failure(run, is_excused=bool(ruling)), ExitStack() as stack:
+            writer = stack.enter_context(Connection(self._database))
+            tables = Tables.named(writer, self._settings.prefix)
+            stack.enter_context(take_turn(writer, tables))
+            reader = stack.enter_context(borrow(self._database))
+            workers = stack.enter_context(start_workers(self._settings))
+            self._record_failure(writer)
+
+            wanted = self._wanted(reader, tables, is_thorough=not plan, as_stored=bool(ruling))
+            if workers.share_memory and not self._catalog and not tables.existing(reader):
+                workers.submit(_load_kernels, wanted.recipe)  # While the server makes the tables.
+            prepared = prepare(writer, tables, wanted, may_change=rebuild)
+            close_abandoned(writer, tables)
+            kept, self._catalog = self._catalog, None
+            catalog = None if rebuild else _follow(reader, tables, prepared, kept, is_thorough=not plan)
+            if not catalog or (not ruling and _is_wasteful(catalog, prepared)):
+                catalog = Catalog(secrets.randbits(62), prepared.stored.last_entry)
+
+            due = plan(reader, wanted.sources, catalog) if plan else np.ones(len(catalog.by_key), bool)
+            job = Job(self._database, wanted.sources, wanted.recipe)
+            Pass(writer, reader, tables, prepared, catalog, job, workers, run, self._progress).make(due, ruling)
+            self._catalog = catalog
+            if not ruling:
+                note_success(writer, tables, run, next_due_in)
         run.finish("ok")
         return run
 
@@ -111,14 +107,19 @@ class Passes:
                 log.warning("Rows of %s that have no id, so no result can name them: %d.", source.name, keyless)
         return Wanted(patterns, matched, sources, recipe, method())
 
-    def _fail(self, run: Run, error: BaseException, *, is_excused: bool) -> None:
+    @contextmanager
+    def _recording_failure(self, run: Run, *, is_excused: bool) -> Iterator[None]:
         """A pass that was stopped, or a ruling that was refused, is no failure unless it had begun to work."""
-        self._described, was_stopped = {}, isinstance(error, KeyboardInterrupt)
-        if run.outcome != "ok" and (run.run_id or not (was_stopped or is_excused)):
-            run.finish("interrupted" if was_stopped else "failed", without_passwords(str(error)) or None)
-            self._unrecorded = run
-            with suppress(DedupError), Connection(self._database) as writer:
-                self._record_failure(writer)
+        try:
+            yield
+        except BaseException as error:
+            self._described, was_stopped = {}, isinstance(error, KeyboardInterrupt)
+            if run.outcome != "ok" and (run.run_id or not (was_stopped or is_excused)):
+                run.finish("interrupted" if was_stopped else "failed", without_passwords(str(error)) or None)
+                self._unrecorded = run
+                with suppress(DedupError), Connection(self._database) as writer:
+                    self._record_failure(writer)
+            raise
 
     def _record_failure(self, writer: Connection) -> None:
         """Now or when the server is back, provided that the results are those of these settings' tables."""
@@ -130,6 +131,12 @@ class Passes:
             ):
                 note_failure(writer, tables, self._unrecorded)
             self._unrecorded = None
+
+
+def _load_kernels(recipe: Recipe) -> None:
+    from pipeline.text.fingerprint import fingerprint
+
+    fingerprint([Article("")], recipe)
 
 
 def _follow(

@@ -9,6 +9,7 @@ from typing import Any
 
 from pipeline.model import DedupError
 from pipeline.settings import Settings
+from pipeline.sync.method import method
 
 CONNECT_SECONDS = 10
 TASKS_AHEAD = 4  # For each thread.
@@ -70,6 +71,11 @@ class Cluster(Workers):
             ) from None
         self._address = address
         threads = self._await_workers()
+        if set(self._client.run(method, on_error="ignore").values()) != {method()}:
+            self.close()
+            raise DedupError(
+                "A worker has another version of gather-dedup, Python or a text library. Install the same on all."
+            )
         self._homes, self.shards, self.threads = sorted(threads), len(threads), sum(threads.values())
 
     def submit(self, function: Callable[..., Any], *arguments: Any, shard: int | None = None) -> Any:

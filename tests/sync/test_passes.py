@@ -154,7 +154,10 @@ def test_a_flood_of_login_walls_is_no_group_and_is_reported(crawl):
 
 def test_results_do_not_depend_on_threads_order_or_memory(crawl, monkeypatch):
     chance = random.Random(1)
-    rows = [(number, story(chance.randrange(900), 100) + story(number, chance.randrange(40))) for number in range(2500)]
+    rows = [
+        (number, story(chance.randrange(900), 100) + story(number, chance.choice([0, 0, 3, 40])))
+        for number in range(2500)
+    ]
     chance.shuffle(rows)
     with monkeypatch.context() as patch:
         patch.setattr("pipeline.sync.one_pass.KEPT_CHARACTERS", 20_000)

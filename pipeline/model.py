@@ -105,4 +105,4 @@ def suggestion(name: str, known: Iterable[str]) -> str:
 
 def without_passwords(text: str) -> str:
     """Hides the password of any database URL, such as one that an error quotes because it was misplaced."""
-    return re.sub(r"(:/+[^:/\s]*:).*@", r"\1***@", text)
+    return re.sub(r"(:/+[^:/\s]*:).*@|(?<![\w:/])([\w.-]+:)(?!/)\S+@(?=[\w.-]+[:/])", r"\1\2***@", text)

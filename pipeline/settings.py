@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 import msgspec
 from msgspec import Meta
 
-from pipeline.model import DedupError, suggestion
+from pipeline.model import DedupError, suggestion, without_passwords
 
 _PACKAGE = Path(__file__).parent
 # Where `sql/` and `config/` are: a wheel carries them inside the package, and a checkout beside it.
@@ -156,7 +156,7 @@ def checked(
         if name not in types:
             hint = suggestion(name, types) or f" The settings are {', '.join(types)}."
             raise DedupError(f"Unknown setting {spell(name)}.{hint}")
-        if name not in ("db", "password", "token", "where", "sources") and re.search(r"://[^:/]*:.*@", str(value)):
+        if name not in ("db", "password", "token", "where", "sources") and without_passwords(str(value)) != str(value):
             raise DedupError(f"The value of {spell(name)} is a URL with a password. A database's URL goes in --db.")
         try:
             if value not in (None, ()):

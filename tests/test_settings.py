@@ -3,7 +3,7 @@ import re
 import pytest
 
 from pipeline.cli.options import FLAGS
-from pipeline.model import DedupError
+from pipeline.model import DedupError, without_passwords
 from pipeline.settings import ROOT, Settings, load_settings
 
 
@@ -47,6 +47,15 @@ def test_a_flag_for_one_schedule_outranks_a_file_for_the_other(config):
 def test_bad_files(config, text, message):
     with pytest.raises(DedupError, match=message):
         load_settings(config(text))
+
+
+@pytest.mark.parametrize(
+    "url", ["mysql://u:hunter2@localhost/gather", "mysql:/u:hunter2@db", "u:hunter2@localhost/gather"]
+)
+def test_a_misplaced_url_keeps_its_password(url):
+    assert "hunter2" not in without_passwords(f"Cannot read {url}: no such file.")
+    with pytest.raises(DedupError, match="goes in --db"):
+        load_settings(table=url)
 
 
 def test_misspelt_variable(monkeypatch):

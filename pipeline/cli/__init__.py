@@ -44,13 +44,14 @@ def main() -> None:
     logging.getLogger("pipeline").addHandler(handler)
     logging.getLogger("pipeline").setLevel(logging.INFO)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    stop_on_signals(0 if sys.argv[1:2] in (["daemon"], ["serve"]) else INTERRUPTED)
+    when_stopped = 0 if sys.argv[1:2] in (["daemon"], ["serve"]) else INTERRUPTED  # That is how those two end.
+    stop_on_signals(when_stopped)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start threads that nothing here uses.
     status = run_command(sys.argv[1:])
     with suppress(BrokenPipeError):
         sys.stdout.flush()
     # Everything is closed by now, and taking the compiler apart would add a tenth of a second.
-    os._exit(status)
+    os._exit(when_stopped if status == INTERRUPTED else status)
 
 
 def run_command(arguments: list[str]) -> int:

@@ -40,10 +40,10 @@ class Grouping:
         """How many leaders were not compared with all that they resemble, because there were too many."""
         return len(self._leaders_at_least(FLOODED))
 
-    def regroup(self, new: Array, published: Array) -> None:
+    def regroup(self, new: Array, old_leaders: Array) -> None:
         """Settles the new slots, the followers of retired ones, and whatever that unsettles in turn.
 
-        `published` has the leaders as the last pass left them.
+        `old_leaders` has the leaders as the last pass left them.
         """
         leaders = self._catalog.leaders
         rivalled = [new[:0]]
@@ -61,7 +61,7 @@ class Grouping:
         if len(followers := followers[(leaders[followers] != followers) & ~has_looked]):
             self._settle(followers)
         # What lies inside a follower depends on its group; and a twin that the index passed over may now stand for it.
-        moved, insides = np.flatnonzero(leaders[: len(published)] != published), self._catalog.insides
+        moved, insides = np.flatnonzero(leaders[: len(old_leaders)] != old_leaders), self._catalog.insides
         slots = distinct(moved, insides["part"][np.isin(insides["whole"], moved)])
         if len(slots := slots[(leaders[slots] != GONE) & ~self._searched[slots]]):
             self._candidates(slots)

@@ -33,14 +33,14 @@ class Outcome(NamedTuple):
 
 
 def settle(
-    catalog: Catalog, published: Array, ruled: Ruled, search: Search, verdicts: Verdicts, likeness: Likeness
+    catalog: Catalog, old_leaders: Array, ruled: Ruled, search: Search, verdicts: Verdicts, likeness: Likeness
 ) -> Outcome:
-    """`published` has the leaders as the last pass left them, before slots were added and retired."""
-    new = np.arange(len(published), len(catalog.ids), dtype=np.int32)
+    """`old_leaders` has the leaders as the last pass left them, before slots were added and retired."""
+    new = np.arange(len(old_leaders), len(catalog.ids), dtype=np.int32)
     originals, links, likenesses = catalog.originals, catalog.links, len(catalog.likenesses)
 
     grouping = Grouping(catalog, search, verdicts)
-    grouping.regroup(new, published)
+    grouping.regroup(new, old_leaders)
     extend(catalog.insides, found := grouping.insides())
     insides = catalog.insides[may_lie_inside(catalog, catalog.insides["part"], catalog.insides["whole"])]
     likeness = remembered(catalog, likeness)
@@ -49,7 +49,7 @@ def settle(
     catalog.links = list_links(catalog, judged, targets, insides, ruled)
 
     is_present, moved = catalog.originals != GONE, np.flatnonzero(catalog.originals != originals)
-    noted = distinct(moved, np.flatnonzero(catalog.leaders != np.concatenate([published, new])))
+    noted = distinct(moved, np.flatnonzero(catalog.leaders != np.concatenate([old_leaders, new])))
     resized = distinct(originals[moved], catalog.originals[moved])
     sizes = np.bincount(catalog.originals[is_present], minlength=len(is_present))
     statuses = np.bincount(catalog.rows["status"][is_present], minlength=len(Status)).tolist()

@@ -2,29 +2,31 @@
 
 from collections.abc import Sequence
 
-from pipeline.model import Article
+import numpy as np
+
+from pipeline.judge.verdict import judge_pairs
+from pipeline.model import Article, Kind
+from pipeline.settings import Recipe
 from pipeline.text.titles import is_specific
 
 WITNESS_CHARACTERS = 2000
-GRAM = 5
-LEAST_KEPT = 0.4  # Of the grams of the shorter text.
 
 
 def witness_of(article: Article | None) -> list[str]:
     """Plain text, so that it means the same to every later method."""
-    return [article.title, article.url, article.content[:WITNESS_CHARACTERS]] if article else []
+    if not article:
+        return []
+    return [article.title, article.url, str(article.published_at or ""), article.content[:WITNESS_CHARACTERS]]
 
 
-def is_same_article(witness: Sequence[str], article: Article | None) -> bool:
+def is_same_article(witness: Sequence[str], article: Article | None, *, never_left: bool) -> bool:
+    """Its text still matches the witness; or else it was rewritten in place, under the same title, URL and date."""
     if not witness or not article:
         return False
-    (title, url, text), now = witness, witness_of(article)
-    if now == [title, url, text] or (url and url == article.url) or (title == article.title and is_specific(title)):
+    (*labels, text), (*labels_now, text_now) = witness, witness_of(article)
+    if text == text_now and (text or labels == labels_now):
         return True
-    earlier, later = _grams(text), _grams(now[-1])
-    return len(earlier & later) > LEAST_KEPT * min(len(earlier), len(later))
-
-
-def _grams(text: str) -> set[str]:
-    letters = "".join(filter(str.isalnum, text.casefold()))
-    return {letters[at : at + GRAM] for at in range(len(letters) - GRAM + 1)}
+    if never_left and labels == labels_now and (is_specific(article.title) or (article.url and article.published_at)):
+        return True
+    [verdict] = judge_pairs([Article(text), Article(text_now)], np.array([0]), np.array([1]), Recipe())
+    return bool(verdict["kind"] != Kind.DIFFERENT.number)

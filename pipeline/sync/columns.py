@@ -14,7 +14,7 @@ from pipeline.judge.measures import measure_pairs
 from pipeline.kernels.arrays import Array
 from pipeline.model import KINDS, Article, Status
 from pipeline.settings import Recipe
-from pipeline.sync.checking import Check
+from pipeline.sync.parcels import PairTask
 from pipeline.text.dates import DAY
 
 Columns = dict[str, Sequence[Any]]
@@ -49,7 +49,7 @@ def size_columns(catalog: Catalog, key_type: str, slots: Array, sizes: Array) ->
     return {"slot": slots.tolist(), **keys, "size": sizes.tolist()}
 
 
-def link_writer(catalog: Catalog, key_type: str, links: Array, matches: Array, some: Array) -> Check:
+def link_writer(catalog: Catalog, key_type: str, links: Array, matches: Array, some: Array) -> PairTask:
     """What a worker does with some of the links: measure them, and spell their rows for MySQL."""
     (copies, targets, roles), matches = unpack(links[some]), matches[some]
     columns = {

@@ -6,10 +6,13 @@ row under that id is still that article, edited or not.
 
 import json
 from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from pipeline.db.server.connection import Connection
+from pipeline.db.source.sources import Sources
 from pipeline.db.store.rulings import StoredRuling, delete_rulings, read_rulings, read_witnesses, save_ruling
 from pipeline.db.store.runs import now
 from pipeline.db.store.schema import SCHEMA_VERSION, Tables
@@ -30,7 +33,10 @@ class Docket:
         self._stored = dict(self._rulings)
         self._witnesses: dict[int, str] = {}  # Those that are yet to be stored.
         if state.schema_version < SCHEMA_VERSION:
-            articles = self._articles(key for stored in self._rulings.values() for key in _keys(stored.ruling))
+            unfiltered = Sources(job.sources, lambda name: replace(job.sources[name], where=""))
+            articles = self._articles(
+                (key for stored in self._rulings.values() for key in _keys(stored.ruling)), unfiltered
+            )
             self._witnesses = {number: _witness(stored.ruling, articles) for number, stored in self._rulings.items()}
 
     @property
@@ -78,7 +84,8 @@ class Docket:
         articles = self._articles(key for keys in doubtful.values() for key in keys)
         witnesses = read_witnesses(self._connection, self._tables, list(doubtful)) | self._witnesses
         for number, keys in doubtful.items():
-            holds = all(map(is_same_article, json.loads(witnesses[number]), map(articles.get, keys)))
+            is_same = partial(is_same_article, never_left=number not in self._stored or self._stored[number].holds)
+            holds = all(map(is_same, json.loads(witnesses[number]), map(articles.get, keys)))
             self._rulings[number] = self._rulings[number]._replace(holds=holds)
         pairs = (
             [slots[number] for number, stored in self._rulings.items() if stored.holds and stored.ruling.ruling == word]
@@ -92,8 +99,9 @@ class Docket:
             if number in self._witnesses or stored != self._stored[number]:
                 save_ruling(writer, self._tables, stored, self._witnesses.get(number))
 
-    def _articles(self, keys: Iterable[ArticleKey]) -> dict[ArticleKey, Article]:
-        return {key: extract(row.article) for key, row in self._job.sources.rows(self._connection, set(keys)).items()}
+    def _articles(self, keys: Iterable[ArticleKey], sources: Sources | None = None) -> dict[ArticleKey, Article]:
+        rows = (sources or self._job.sources).rows(self._connection, set(keys))
+        return {key: extract(row.article) for key, row in rows.items()}
 
     def _digest(self, body: str) -> tuple[str, Status]:
         found = fingerprint([Article(body)], self._job.recipe)

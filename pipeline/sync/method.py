@@ -7,12 +7,14 @@ from importlib.metadata import version
 from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1]
-LIBRARIES = ("jieba", "opencc", "selectolax")  # Their tables shape the text.
+LIBRARIES = ("jieba", "opencc", "python-dateutil", "selectolax")
+OTHER_FILES = ("metrics.py", "model.py", "sync/columns.py", "sync/reading.py")  # Their tables shape the text.
 
 
 @cache
 def method() -> str:
     """A digest of the code and the weights that fingerprint, judge and group, and of the tables that they use."""
     files = [file for layer in ("text", "judge", "group") for file in sorted((PACKAGE / layer).glob("*.*"))]
+    files += [file for name in OTHER_FILES for file in PACKAGE.glob(name)]
     versions = repr([unicodedata.unidata_version, *map(version, LIBRARIES)])
     return hashlib.sha256(b"".join([versions.encode(), *map(Path.read_bytes, files)])).hexdigest()[:16]

@@ -17,7 +17,7 @@ import numpy as np
 from pipeline.db.batching import batches_by_size
 from pipeline.db.server.connection import Connection
 from pipeline.db.source.splitting import TASK_BYTES
-from pipeline.db.store.journal import Entry, Journal
+from pipeline.db.store.journal import Journal, JournalEntry
 from pipeline.db.store.preparing import Prepared
 from pipeline.db.store.results import Results
 from pipeline.db.store.runs import Run
@@ -32,9 +32,8 @@ from pipeline.sync.workers import Workers
 
 if TYPE_CHECKING:
     from pipeline.group.outcome import Outcome
-    from pipeline.group.verdicts import Verdicts
-    from pipeline.sync.checking import Checks
     from pipeline.sync.docket import Docket
+    from pipeline.sync.parcels import Parcels
 
 Progress = Callable[[str, int, int], None]  # A stage, the steps just done, and how many it has, if that is known.
 
@@ -63,10 +62,10 @@ class Pass:
 
     def make(self, due: Array, ruling: Ruling | None) -> None:
         """`due` flags the articles to compare with their rows, by their places in `by_key`."""
-        published = self.catalog.leaders.copy()
+        old_leaders = self.catalog.leaders.copy()
         docket = self._open_docket(ruling) if ruling else None
         scan = Scan(self.reader, self.job.sources, self.catalog, self.workers)
-        changes = scan.changes(due)
+        changes = scan.changes(due)  # It runs ahead of the fingerprinting, and retires slots as it goes.
         first = list(islice(changes, 1))
         if not (first or scan.deleted or ruling or self.is_rebuild):
             self._save_state(self.prepared.stored.counts)
@@ -75,9 +74,10 @@ class Pass:
         self.run.save(self.writer, self.tables)
         self._fingerprint(chain(first, changes))
         self.run.articles_deleted = scan.deleted
-        self._publish(docket, *self._group(docket, published))
+        self._publish(docket, *self._group(docket, old_leaders))
 
     def _open_docket(self, ruling: Ruling | None) -> "Docket":
+        """Reads the rulings, and tells the job which bodies are junk. A body for which that changes is read again."""
         from pipeline.sync.docket import Docket
 
         docket = Docket(self.reader, self.tables, self.prepared.stored, self.job)
@@ -113,44 +113,46 @@ class Pass:
             self.progress("Reading articles", len(self.catalog.ids) - first, 0)
         self.catalog.sort()
 
-    def _group(self, docket: "Docket", published: Array) -> tuple["Outcome", "Verdicts", "Checks"]:
+    def _group(self, docket: "Docket", old_leaders: Array) -> tuple["Outcome", Array, "Parcels"]:
+        """What has changed; the verdict on each new link; and the way to have more pairs looked at."""
         from pipeline.group.index import Candidates
+        from pipeline.group.links import unpack
         from pipeline.group.outcome import settle
         from pipeline.group.verdicts import Verdicts
-        from pipeline.sync.checking import Checks
+        from pipeline.sync.parcels import Parcels
         from pipeline.sync.searching import StoredIndex, search
 
         def find_candidates(slots: Array, first_new: int) -> Candidates:
             index = StoredIndex.of(self.job.database, self.tables["journal"], self.catalog, self.workers.shards)
             return search(self.workers, index, slots, first_new)
 
-        checks = Checks(self.job, self.catalog, self.workers, self.kept, self.progress)
-        verdicts, ruled = Verdicts(checks.judge), docket.in_force(self.catalog)
-        outcome = settle(self.catalog, published, ruled, find_candidates, verdicts, checks.likeness)
+        parcels = Parcels(self.job, self.catalog, self.workers, self.kept, self.progress)
+        verdicts, ruled = Verdicts(parcels.judge), docket.in_force(self.catalog)
+        outcome = settle(self.catalog, old_leaders, ruled, find_candidates, verdicts, parcels.likeness)
         self.run.pairs_checked, self.run.capped = len(verdicts), outcome.capped
-        return outcome, verdicts, checks
+        return outcome, verdicts.on(*unpack(outcome.new_links)[:2]), parcels
 
-    def _publish(self, docket: "Docket", outcome: "Outcome", verdicts: "Verdicts", checks: "Checks") -> None:
+    def _publish(self, docket: "Docket", outcome: "Outcome", verdicts: Array, parcels: "Parcels") -> None:
         from pipeline.group.links import unpack
         from pipeline.sync.columns import link_writer
 
         (stored, _, key_type, _, needs_reshaping), writer, links = self.prepared, self.writer, outcome.new_links
         copies, targets, _ = unpack(links)
-        write = partial(link_writer, self.catalog, key_type, links, verdicts.on(copies, targets))
-        measured = (spelt for _, spelt in checks.each("Measuring links", write, copies, targets))
+        write = partial(link_writer, self.catalog, key_type, links, verdicts)
+        measured = (spelt for _, spelt in parcels.each("Measuring links", write, copies, targets))
         tables = self.tables.draft(writer, key_type) if needs_reshaping else self.tables
         with writer.transaction():
-            results = Results(writer, tables, key_type, stored.counts.get("version", 0))
+            results = Results(writer, self.tables, tables, key_type, stored.counts.get("version", 0))
             self._write_groups(results, outcome)
             results.write_links(outcome.old_links.tolist(), measured)
             if needs_reshaping:  # Renaming would commit in any case. Until the state is saved, it asks for a rebuild.
                 writer.rows("COMMIT")
                 self.tables.adopt(writer, tables, key_type)
                 writer.rows("START TRANSACTION")
-            self.catalog.rows["is_stale"][stale := np.array(sorted(checks.stale), np.int32)] = True
+            self.catalog.rows["is_stale"][stale := np.array(sorted(parcels.stale), np.int32)] = True
             for contents in outcome.entries(stale):
                 self.catalog.last_entry, self.catalog.last_token = self.catalog.last_entry + 1, self.token
-                self._journal.append(self.catalog.last_entry, self.token, Entry(contents))
+                self._journal.append(self.catalog.last_entry, self.token, JournalEntry(contents))
             docket.save(writer)
             self.run.links_written = len(links)
             self.run.counts = outcome.counts | {"tables": len(self.job.sources), "version": results.version}
@@ -170,7 +172,7 @@ class Pass:
 
         catalog, key_type = self.catalog, self.prepared.key_type
         if self.is_rebuild:
-            results.delete_all_but(self.tables, lambda key: catalog.find(key) is not None, self.job.sources)
+            results.delete_all_but(lambda key: catalog.find(key) is not None, self.job.sources)
             results.clear_groups()
         else:
             results.delete_articles([key for key in catalog.keys(outcome.retired) if catalog.find(key) is None])

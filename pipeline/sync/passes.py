@@ -96,8 +96,8 @@ class Passes:
             patterns = list({source.given: None for source in stored.sources.values()})
             recipe = recipe._replace(**stored.adopted(self._settings))
         matched = match_tables(connection, patterns)
-        if stored:
-            matched |= {name: source.given for name, source in stored.sources.items() if name in matched}
+        if stored and stored.sources:
+            matched = {name: source.given for name, source in stored.sources.items() if name in matched}
         if is_thorough or time.monotonic() > self._described_at + DESCRIBED_SECONDS:
             self._described, self._described_at = {}, time.monotonic()
         sources = describe(connection, matched, self._described)

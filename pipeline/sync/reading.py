@@ -10,7 +10,7 @@ from pipeline.db.batching import batches_by_size
 from pipeline.db.server.connection import Connection
 from pipeline.db.server.pool import borrow
 from pipeline.db.source.table import MOST_CHARACTERS, PAGE_BYTES, Range, SourcePage
-from pipeline.db.store.journal import Entry
+from pipeline.db.store.journal import JournalEntry
 from pipeline.group import journal
 from pipeline.group.catalog import published_of
 from pipeline.group.index import shapes_of
@@ -25,7 +25,7 @@ SITE_CHARACTERS = MOST_CHARACTERS["site"]
 
 
 class Read(NamedTuple):
-    entry: Entry
+    entry: JournalEntry
     articles: list[Article]  # Extracted. None are sent to another machine.
     not_compared: int
     bad_dates: int
@@ -33,7 +33,7 @@ class Read(NamedTuple):
 
 def read_rows(job: Job, keeps_articles: bool, wanted: Sequence[Unread]) -> list[Read]:
     with borrow(job.database) as connection:
-        pages = batches_by_size(_pages(connection, job, wanted), lambda named: named[1].size, PAGE_BYTES // 2)
+        pages = batches_by_size(_pages(connection, job, wanted), lambda named: named[1].size, PAGE_BYTES)
         reads = [_read(job, *zip(*some, strict=True)) for some in pages]
     return reads if keeps_articles else [read._replace(articles=[]) for read in reads]
 
@@ -80,7 +80,7 @@ def _read(job: Job, names: Sequence[str], pages: Sequence[SourcePage]) -> Read:
     lines = [
         f"{row.title or own.title}\t{row.url}".replace("\n", " ") for row, own in zip(crawled, articles, strict=True)
     ]
-    entry = Entry(
+    entry = JournalEntry(
         journal.encode(contents),
         found.sketches.values.astype("<u4", copy=False).tobytes(),
         searchable("\n".join(lines)),

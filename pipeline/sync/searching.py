@@ -1,8 +1,8 @@
 """The tasks that search the index. Each process keeps the shards that it has been asked about."""
 
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -24,6 +24,9 @@ TASK_KEYS = 400_000  # At least.
 WINDOW_ENTRIES = 3_000_000  # Of the index, in memory at once.
 WINDOW_KEYS = 500  # At least.
 
+MOST_SHARDS, UNUSED_SECONDS = 8, 60
+
+_shards: dict[tuple[int, object], tuple[Shard, float]] = {}  # With when each was last used, the latest last.
 _shards_lock = threading.Lock()
 
 
@@ -48,10 +51,7 @@ class StoredIndex(NamedTuple):
             )
             return (self._own(number, entries) for entries in self.entries(slots, slots))
 
-        with _shards_lock:
-            shard = _shard(
-                self.database.url, self.database.socket is None, self.journal, number, self.shards, self.edition
-            )
+        shard = _shard(self.edition, self.database.url, self.journal, number, self.shards)
         return poll_shard(shard, self.pages["token"], read, self._own(number, asked), askers, self.standing)
 
     def entries(self, slots: Array, holders: Array) -> Iterator[Array]:
@@ -146,7 +146,14 @@ def _askers(standing: Standing, slots: Array, first_new: int) -> Askers:
     return Askers(slots.astype(np.int64), standing.times[slots], standing.shapes[slots], first_new)
 
 
-@lru_cache(4)
-def _shard(*identity: object) -> Shard:
-    """The last part is the edition. A new one takes over the folder, while checks may still be using the old."""
-    return Shard(cache_path("index", *identity[:-1]))
+def _shard(edition: int, *place: object) -> Shard:
+    """A new edition takes over the folder, while checks may still be using the old. Once they are not, it is let go."""
+    now = time.monotonic()
+    with _shards_lock:
+        shard = _shards.pop((edition, place), (None, 0))[0] or Shard(cache_path("index", *place))
+        for key in [key for key, (_, used) in _shards.items() if key[1] == place and used < now - UNUSED_SECONDS]:
+            del _shards[key]
+        _shards[edition, place] = shard, now
+        while len(_shards) > MOST_SHARDS:
+            del _shards[next(iter(_shards))]
+    return shard

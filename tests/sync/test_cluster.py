@@ -45,7 +45,7 @@ def test_the_tables_are_identical_even_if_a_worker_is_killed(new_crawl, own_serv
         )
     assert crawl.results() == expected
     assert "read_rows" in seen
-    assert "check_parcel" in seen
+    assert "open_parcel" in seen
     assert "poll_for" in seen
     assert password not in seen
 

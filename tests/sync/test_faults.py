@@ -206,6 +206,14 @@ def test_a_journal_that_has_grown_wasteful_is_started_afresh(crawl, monkeypatch)
     assert crawl.sql("SELECT version - article_id FROM dedup_articles") == [(1,)] * 12
 
 
+def test_a_failure_stands_while_the_next_pass_is_only_running(sample):
+    sample.sql("UPDATE dedup_state SET failure = 'the disk is full'")
+    sample.add((900, A))
+    said = []
+    Passes(Settings(), sample.database, lambda *_: said.append(sample.cli("status", status=1).out)).run()
+    assert "the disk is full" in said[0]
+
+
 def test_a_failure_is_recorded_until_a_pass_succeeds(sample):
     sample.sql("RENAME TABLE articles TO away")
     with pytest.raises(DedupError):

@@ -84,21 +84,35 @@ def test_a_ruling_lapses_when_its_ids_are_reused(groups, with_a_pass_between):
     assert "lapsed" in groups.cli("marks").out
 
 
+def test_a_ruling_lapses_though_the_new_articles_have_the_same_wording_and_address(crawl):
+    def fill(*amounts):
+        crawl.sql("TRUNCATE articles")
+        crawl.add(
+            *(
+                (key, f"央行今日开展{amount}亿元逆回购操作，中标利率与上次持平，银行体系流动性保持充裕。")
+                for key, amount in enumerate(amounts)
+            )
+        )
+        crawl.sql("UPDATE articles SET url = 'https://example.com/live'")
+        crawl.run()
+
+    fill(20, 21)
+    crawl.cli("mark", 0, 1, "same")
+    fill(4500, 100)
+    assert crawl.copies() == {}
+
+
 @pytest.mark.parametrize(
     "edit",
-    [
-        f"content = CONCAT('{C[:90]}', RIGHT(content, 200)), title = '', url = ''",
-        f"content = '{story('z')}', url = ''",
-        f"content = '{story('z')}', title = ''",
-    ],
-    ids=["the text stays", "the title stays", "the URL stays"],
+    [f"content = CONCAT(content, '{C[:40]}'), title = '', url = ''", f"content = '{story('z')}'"],
+    ids=["extended and retitled", "rewritten"],
 )
 def test_a_ruling_outlasts_an_edit(groups, edit):
     groups.sql("UPDATE articles SET title = '港口货运航线再添新船', url = 'https://example.com/4' WHERE id = 4")
     groups.cli("mark", 1, 4, "same")
     groups.sql(f"UPDATE articles SET {edit} WHERE id = 4")
     groups.run()
-    assert 4 in groups.copies() or groups.copies()[1] == 4
+    assert groups.copies()[4] == 1
 
 
 def test_the_next_repost_goes_with_the_closer_of_two_that_are_ruled_different(crawl):

@@ -18,7 +18,7 @@ def files(crawl, tmp_path, monkeypatch):
     crawl.add(*((number, story(number % 300)) for number in range(400)))
     crawl.run()
     assert crawl.copies() == {number + 300: number for number in range(100)}
-    searching._shard.cache_clear()  # As in a new process.
+    searching._shards.clear()  # As in a new process.
     return lambda: list(tmp_path.iterdir())
 
 
@@ -52,7 +52,7 @@ def test_a_check_uses_the_file_and_not_one_of_an_earlier_edition(crawl, files):
         assert file.stat().st_mtime_ns == written
         crawl.sql("DELETE FROM articles WHERE id < 10")
         crawl.run(rebuild=True)
-    searching._shard.cache_clear()
+    searching._shards.clear()
     file.write_bytes(stale)
     with pipeline.Checker(crawl.url) as checker:
         assert checker.check(story(250))[0].article_id == 250

@@ -16,6 +16,8 @@ from pipeline.db.source.table import Range, Source, SourceRow
 from pipeline.model import ArticleKey, DatabaseError, DedupError
 from pipeline.settings import SourceSettings
 
+# These come before the name of a result table that is on its way in or out. Nobody would choose them for their own.
+INCOMING, OUTGOING = "n7q_", "o7q_"
 RESULT_TABLES = ("state", "sources", "articles", "links", "sizes", "groups", "deletions", "rulings", "runs", "journal")
 
 
@@ -157,8 +159,8 @@ def others_tables(names: Collection[str]) -> list[str]:
     kinds = [
         *RESULT_TABLES,
         "marks",
-        *(f"next_{kind}" for kind in RESULT_TABLES),
-        *(f"old_{kind}" for kind in RESULT_TABLES),
+        *(INCOMING + kind for kind in RESULT_TABLES),
+        *(OUTGOING + kind for kind in RESULT_TABLES),
     ]
     ours = {prefix + kind for prefix in prefixes for kind in kinds}
     return [name for name in names if name not in ours]

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import repeat
+from operator import itemgetter, length_hint
 from typing import Any, NamedTuple
 
 from pipeline.db.batching import batches, batches_by_size
@@ -53,7 +54,7 @@ class SourcePage(NamedTuple):
     weights: Sequence[bytes]  # If the ids are text. They order the ids as their collation does.
     too_large: Sequence[int]  # The places of bodies that were left on the server.
     bad_dates: int
-    size: int  # In bytes, roughly.
+    size: int  # Of the same kind as `PAGE_BYTES`.
 
     def rows(self) -> Iterator[SourceRow]:
         return map(SourceRow, self.ids, self.checksums, self.articles, self.weights or repeat(None))
@@ -127,8 +128,8 @@ class Source:
         for some in [wanted] if isinstance(wanted, Range) else batches(wanted, IDS_PER_STATEMENT):
             source, arguments = self.within(some)
             with connection.stream(f"SELECT {self._selected} {source}", *arguments, decode=False) as rows:
-                for page in batches_by_size(rows, lambda row: len(row[2] or b"") + ROW_BYTES, PAGE_BYTES):
-                    yield self._decode(page)
+                for page in batches_by_size(((_cost(row), row) for row in rows), itemgetter(0), PAGE_BYTES):
+                    yield self._decode(*zip(*page, strict=True))
 
     def parse_id(self, text: str) -> ArticleKey:
         """From an id as a user types it: a binary one in hexadecimal."""
@@ -188,7 +189,7 @@ class Source:
     def _parts(self) -> dict[str, Column]:
         return {part: column for part in MOST_CHARACTERS if (column := getattr(self.columns, part))}
 
-    def _decode(self, rows: list[Row]) -> SourcePage:
+    def _decode(self, costs: Sequence[int], rows: Sequence[Row]) -> SourcePage:
         ids, checksums, bodies, *others = zip(*rows, strict=True)
         blanks, is_collated = [""] * len(ids), bool(self.columns.id.collation)
         # A value that its column cut short may end in part of a character.
@@ -206,12 +207,17 @@ class Source:
             weights=others[-1] if is_collated else (),
             too_large=[place for place, body in enumerate(bodies) if body is None],
             bad_dates=moments.count(None) - list(map(str.strip, dates)).count(""),
-            size=sum(map(len, texts)) + ROW_BYTES * len(ids),
+            size=sum(costs),
         )
 
     def _strings(self, column: Column, values: Sequence[bytes | None], errors: str) -> list[str]:
         codec = (column.hides_encoding and self.encoding) or "utf-8"
         return [value.decode(codec, errors) if value else "" for value in values]
+
+
+def _cost(row: Row) -> int:
+    """All but the body goes into the journal as it is, where a page must fit in one packet."""
+    return ROW_BYTES + len(row[2] or b"") + 3 * sum(map(len, filter(None, row[3:]))) + 3 * length_hint(row[0])
 
 
 def _text(column: Column) -> str:

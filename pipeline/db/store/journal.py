@@ -15,7 +15,7 @@ class MissingEntriesError(DedupError):
         super().__init__("The results were rebuilt just now, or are damaged. Try again, or make a pass to mend them.")
 
 
-class Entry(NamedTuple):
+class JournalEntry(NamedTuple):
     contents: bytes
     sketches: bytes = b""
     labels: bytes = b""
@@ -59,7 +59,7 @@ class Journal(NamedTuple):
             yield from rows
             last = rows[-1][0] - 1
 
-    def append(self, number: int, token: int, entry: Entry) -> None:
+    def append(self, number: int, token: int, entry: JournalEntry) -> None:
         self.connection.save(self.table, {"entry": number, "token": token, **entry._asdict()})
 
     def keep_only(self, after: int, last: int) -> None:

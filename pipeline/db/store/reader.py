@@ -84,11 +84,7 @@ class Reader:
         matched = match_tables(
             connection, list({source.given: None for source in stored.values() if "*" in source.given.table})
         )
-        kept = [
-            name
-            for name in stored
-            if name in matched or "*" not in stored[name].given.table or not is_dropped(connection, name)
-        ]
+        kept = [name for name in stored if name in matched or not self._is_gone(name)]
         found = {name: known.get(name) or self._describe(name) for name in kept}
         found |= describe(connection, {name: given for name, given in matched.items() if name not in stored}, known)
         return Sources(found, found.__getitem__)
@@ -119,13 +115,18 @@ class Reader:
         raise DedupError(f"Table {key.source} has no article with the id {key.id_text}{condition}.")
 
     def identify(self, typed: str) -> ArticleKey:
-        """The id as its table spells it, or as it was typed if there is no such row."""
+        """The id as its table spells it, or as a ruling has it, or else as it was typed."""
+        ruled = (key for stored in self.rulings() for key in (stored.ruling.first, stored.ruling.second) if key)
+        if known := next((key for key in ruled if self.sources.spell(key) == typed), None):
+            return known
         key = self.sources.parse(typed)
         return next(iter(self.sources.rows(self.connection, [key])), key)
 
     def articles(self, keys: Iterable[ArticleKey]) -> dict[ArticleKey, Article]:
         """As they were crawled."""
-        rows = self.sources.rows(self.connection, keys := list(keys))
+        keys, stored = list(keys), self.require_results().sources
+        gone = {name for name in {key.source for key in keys} & stored.keys() if self._is_gone(name)}
+        rows = self.sources.rows(self.connection, (key for key in keys if key.source not in gone))
         return {key: rows[key].article if key in rows else DELETED for key in keys}
 
     def entries(self, keys: Iterable[ArticleKey]) -> dict[ArticleKey, Entry]:
@@ -211,6 +212,10 @@ class Reader:
         changes: list[tuple[int, ArticleKey, Entry | None]] = [(entry.version, entry.key, entry) for entry in entries]
         changes += [(version, self.sources.key(source, stored), None) for version, source, stored in deleted]
         return sorted(changes, key=lambda change: change[0])[:count]
+
+    def _is_gone(self, name: str) -> bool:
+        """Whether the next pass will take a table out of the results."""
+        return "*" in self.require_results().sources[name].given.table and is_dropped(self.connection, name)
 
     def _describe(self, name: str) -> Source:
         found = self.require_results().sources[name].found

@@ -28,9 +28,12 @@ def as_stored(ids: list[Any], key_type: str) -> list[Any]:
 
 
 class Results:
-    def __init__(self, connection: Connection, tables: Tables, key_type: str, version: int) -> None:
+    def __init__(self, connection: Connection, shown: Tables, tables: Tables, key_type: str, version: int) -> None:
+        """It writes to `tables`, which are the `shown` ones or a draft that is about to replace them."""
         self._connection, self._tables, self._key_type = connection, tables, key_type
-        tops = [connection.value(f"SELECT MAX(version) FROM {tables[name]}") for name in ("articles", "deletions")]
+        self._versioned = shown if shown == tables or shown.shape(connection).names_sources else None
+        names = [tables["articles"], tables["deletions"], (self._versioned or tables)["articles"]]
+        tops = [connection.value(f"SELECT MAX(version) FROM {name}") for name in names]
         self._is_empty = tops[0] is None
         self.version: int = max(version, *(top or 0 for top in tops))
 
@@ -50,9 +53,8 @@ class Results:
         )
         self._delete(list(self._stored(stored, ARTICLE_COLUMNS[:2])))
 
-    def delete_all_but(self, shown: Tables, is_kept: Callable[[ArticleKey], bool], sources: Sources) -> None:
-        """`shown` are the tables that readers see, which a draft is about to replace."""
-        if shown.shape(self._connection).names_sources:  # Nobody can be following tables that have no versions.
+    def delete_all_but(self, is_kept: Callable[[ArticleKey], bool], sources: Sources) -> None:
+        if shown := self._versioned:  # Nobody can be following tables that have no versions.
             sql, last = f"SELECT version, source, article_id FROM {shown['articles']} WHERE version > %s", -1
             while rows := self._connection.rows(f"{sql} ORDER BY 1 LIMIT {PAGE_ROWS}", last):
                 self._delete([row for row in rows if not is_kept(sources.key(*row[1:]))])

@@ -7,6 +7,7 @@ from pipeline.db.server.connection import Connection
 from pipeline.db.store.schema import Tables
 
 RUNS_KEPT = 1000
+INTERRUPTED = "it was interrupted"
 
 
 def now() -> datetime:
@@ -84,7 +85,7 @@ def note_success(connection: Connection, tables: Tables, run: Run, next_due_in: 
 
 def note_failure(connection: Connection, tables: Tables, run: Run) -> None:
     run.save(connection, tables)
-    connection.rows(f"UPDATE {tables['state']} SET failure = %s", run.error or "it was interrupted")
+    connection.rows(f"UPDATE {tables['state']} SET failure = %s", run.error or INTERRUPTED)
 
 
 def expect_no_pass(connection: Connection, tables: Tables) -> None:

@@ -7,6 +7,7 @@ from pipeline.db.server.connection import Connection
 from pipeline.db.source.table import Range, Source
 from pipeline.db.store.lock import lock_name
 from pipeline.db.store.reader import Reader
+from pipeline.db.store.runs import INTERRUPTED
 from pipeline.db.store.state import StoredSource
 from pipeline.model import DatabaseError, DedupError, Status
 
@@ -27,14 +28,14 @@ def read_status(reader: Reader, max_age: float | None = None) -> dict[str, Any]:
     )
     outcome, started_at, articles_read, capped = last_runs[0] if last_runs else (None,) * 4
     if outcome == "running" and not writer:
-        outcome, failure = "interrupted", "it was interrupted"
+        outcome, failure = "interrupted", INTERRUPTED
     age = (now - (checked_at or started_at or now)).total_seconds()
     is_stale = age > max_age if max_age else age > USUAL_MAX_AGE and not (due_at and due_at > now)
 
     waiting = 0
     if _is_read_only(reader):
         health = "the server is read-only, so no pass can write"
-    elif failure and outcome != "running":
+    elif failure and not (failure == INTERRUPTED and outcome == "running"):
         health = f"the last pass failed: {failure}"
     elif due_at and due_at < now and not writer:
         health = "the daemon has missed a pass"
@@ -43,7 +44,12 @@ def read_status(reader: Reader, max_age: float | None = None) -> dict[str, Any]:
     try:
         tables = [(source, state.sources.get(name)) for name, source in reader.present_sources().items()]
         waiting = min(sum(_waiting(connection, *table) for table in tables), MOST_WAITING)
-        if health == HEALTHY and is_stale and (waiting or any(_has_changed(connection, *table) for table in tables)):
+        has_lost_a_table = not state.sources.keys() <= {source.name for source, _ in tables}
+        if (
+            health == HEALTHY
+            and is_stale
+            and (waiting or has_lost_a_table or any(_has_changed(connection, *table) for table in tables))
+        ):
             health = (
                 f"changes are waiting, and no pass has succeeded for {timedelta(seconds=round(age))}: "
                 "check that the daemon or the cron job is running, and that its account may write"

@@ -148,6 +148,13 @@ def test_a_key_too_long_for_an_index(bare):
     assert "1 duplicate" in bare.cli("run", "--prefix", "other_", "--id-column", "row_id").out
 
 
+def test_short_rows_with_long_addresses_fit_the_smallest_usual_packet(crawl):
+    crawl.add(*((number, story(number, 60), story(number, 25)) for number in range(5000)))
+    crawl.sql("UPDATE articles SET url = CONCAT('https://example.com/', REPEAT('x', 900), id)")
+    crawl.run()
+    assert crawl.sql("SELECT MAX(LENGTH(CONCAT(contents, sketches, labels))) < 2e6 FROM dedup_journal") == [(1,)]
+
+
 def test_swapped_bodies_are_seen(bare):
     """A plain sum of CRCs misses one such swap in twenty thousand."""
     fill(bare, "id INT PRIMARY KEY, content TEXT", [])

@@ -53,9 +53,21 @@ def test_a_table_that_appears_is_taken_up_and_one_that_is_dropped_leaves(two):
     assert watch.tick().articles_read == 1
     two.sql("DROP TABLE news_a")
     two.cli("status")
+    two.cli("status", "--max-age", "0.01s", status=1)
+    assert "(deleted)" in two.cli("groups").out
     assert watch.tick().articles_deleted == 2
     assert copies(two) == {"news_c:1": "news_b:2"}
     assert two.sql("SELECT source, article_id FROM dedup_deletions") == [("news_a", "1"), ("news_a", "2")]
+
+
+def test_a_ruling_takes_up_no_new_table_and_can_be_cleared_after_its_table_is_dropped(two):
+    make(two, "news_c", {1: C})
+    two.cli("mark", "news_a:1", "news_b:2", "same")
+    assert two.sql("SELECT COUNT(*) FROM dedup_articles") == [(4,)]
+    two.sql("DROP TABLE news_a")
+    two.run(table="*")
+    two.cli("mark", "news_a:1", "news_b:2", "clear")
+    assert two.cli("marks", "--format", "jsonl").out == ""
 
 
 def test_leaving_a_table_out_takes_a_rebuild(two):

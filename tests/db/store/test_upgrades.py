@@ -1,10 +1,12 @@
 """What a release stored opens whole, and an upgrade needs no command."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
 
 import pipeline
+from pipeline.db.server.connection import Connection
 from tests.crawl import story
 
 RULINGS = [("7", "8", "different", "in force"), ("9", "10", "same", "in force")]
@@ -49,6 +51,40 @@ def test_schema_1_is_read_as_it_is_and_the_next_pass_migrates_it(released, tmp_p
 def test_a_ruling_may_be_the_first_thing_after_an_upgrade(released):
     released.cli("mark", 5, 6, "same")
     assert released.copies().items() >= {6: 5, 10: 9}.items()
+
+
+def test_a_ruling_on_a_row_that_a_new_filter_leaves_out_awaits_its_return(released):
+    released.sql("UPDATE articles SET url = 'gone' WHERE id = 8")
+    released.run(rebuild=True, where="url IS NULL")
+    released.sql("UPDATE articles SET url = NULL")
+    released.run(where="url IS NULL")
+    assert 8 not in released.copies()
+
+
+def test_an_open_transaction_delays_the_swap_but_no_other_reader(released, monkeypatch):
+    released.sql("CREATE TABLE dedup_old_articles AS SELECT * FROM dedup_articles")
+    with Connection(released.database) as idler, Connection(released.database, patience=5) as reader:
+        idler.rows("START TRANSACTION")
+        idler.rows("SELECT * FROM dedup_articles")
+        waits = []
+
+        def pause(_):
+            waits.append(reader.value("SELECT COUNT(*) FROM dedup_articles"))
+            idler.rows("COMMIT")
+
+        monkeypatch.setattr("pipeline.db.store.schema.time", SimpleNamespace(sleep=pause))
+        released.run()
+    assert waits == [10]
+    assert released.sql("SELECT COUNT(*) FROM dedup_old_articles") == [(10,)]
+
+
+def test_a_crash_just_after_the_swap_reuses_no_version(released, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr("pipeline.sync.docket.Docket.save", lambda *_: 1 / 0)
+        released.run()
+    [(seen,)] = released.sql("SELECT MAX(version) FROM dedup_articles")
+    released.run()
+    assert released.sql("SELECT MIN(version) FROM dedup_articles") == [(seen + 1,)]
 
 
 def test_a_setting_that_the_user_changes_still_asks_for_a_rebuild(released):

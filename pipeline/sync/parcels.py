@@ -21,7 +21,7 @@ PARCEL_CHARACTERS = 1_500_000
 PARCELS_AHEAD = 32  # For each thread. What comes back is small.
 ARTICLE_CHARACTERS = 100  # What an article costs beside its body.
 
-Check = Callable[[list[Article], Array, Array, Recipe], Any]
+PairTask = Callable[[list[Article], Array, Array, Recipe], Any]
 
 
 class Parcel(NamedTuple):
@@ -31,7 +31,7 @@ class Parcel(NamedTuple):
     seconds: Array
 
 
-class Checks:
+class Parcels:
     """Has pairs of slots looked at by the workers."""
 
     def __init__(
@@ -52,15 +52,15 @@ class Checks:
         return self._gather(closeness, firsts, seconds, float)
 
     def each(
-        self, stage: str, check_for: Callable[[Array], Check], firsts: Array, seconds: Array
+        self, stage: str, task_for: Callable[[Array], PairTask], firsts: Array, seconds: Array
     ) -> Iterator[tuple[Array, Any]]:
-        """The numbers of each parcel's pairs, which `check_for` takes, and what was found. Work starts at once."""
+        """The numbers of each parcel's pairs, which `task_for` takes, and what was found. Work starts at once."""
         shares, parcels = _share_out(firsts, seconds, self._catalog.rows["size"]), []
 
         def submit(some: Array) -> Any:
             slots, places = np.unique([firsts[some], seconds[some]], return_inverse=True)
             parcels.append(slots)
-            return self._workers.submit(check_parcel, self._job, check_for(some), self._parcel(slots, *places))
+            return self._workers.submit(open_parcel, self._job, task_for(some), self._parcel(slots, *places))
 
         def noted(results: Iterator[tuple[Any, list[int]]]) -> Iterator[tuple[Array, Any]]:
             for number, (found, stale) in enumerate(results):
@@ -70,9 +70,9 @@ class Checks:
 
         return noted(self._workers.results(map(submit, shares), PARCELS_AHEAD))
 
-    def _gather(self, check: Check, firsts: Array, seconds: Array, kind: Any) -> Array:
+    def _gather(self, task: PairTask, firsts: Array, seconds: Array, kind: Any) -> Array:
         results = np.empty(len(firsts), kind)
-        for some, found in self.each("Checking pairs", lambda _: check, firsts, seconds):
+        for some, found in self.each("Checking pairs", lambda _: task, firsts, seconds):
             results[some] = found
         return results
 
@@ -85,8 +85,8 @@ class Checks:
         return Parcel(articles, dict(zip(places, rows, strict=True)), firsts, seconds)
 
 
-def check_parcel(job: Job, check: Check, parcel: Parcel) -> tuple[Any, list[int]]:
-    """What `check` finds of the articles as they now stand; and the places of those that have changed."""
+def open_parcel(job: Job, task: PairTask, parcel: Parcel) -> tuple[Any, list[int]]:
+    """What `task` finds of the articles as they now stand; and the places of those that have changed."""
     articles, stale = list(parcel.articles), []
     if parcel.missing:
         with borrow(job.database) as connection:
@@ -94,7 +94,7 @@ def check_parcel(job: Job, check: Check, parcel: Parcel) -> tuple[Any, list[int]
         for place, (key, checksum) in parcel.missing.items():
             articles[place] = extract(rows[key].article) if key in rows else None
             stale += [place] if key not in rows or rows[key].checksum != checksum else []
-    return check([article or Article("") for article in articles], parcel.firsts, parcel.seconds, job.recipe), stale
+    return task([article or Article("") for article in articles], parcel.firsts, parcel.seconds, job.recipe), stale
 
 
 def _share_out(firsts: Array, seconds: Array, sizes: Array) -> list[Array]:

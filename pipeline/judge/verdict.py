@@ -74,7 +74,8 @@ def main_cause(pair: Pairs) -> Reason:
         return float(sum(value for name, value in costs.items() if name.split(TIMES)[0] in doubts))
 
     rules = (overlap.no_text, overlap.too_little_shared, *RULES[3:], *RULES[:3])
-    return Reason((next((rule for rule in rules if rule(pair)[0]), None) or min(DOUBTS, key=cost)).__name__, {})
+    groups = [group for group in DOUBTS if group is not titles.other_titles or titles.titled(pair)[0]]
+    return Reason((next((rule for rule in rules if rule(pair)[0]), None) or min(groups, key=cost)).__name__, {})
 
 
 def terms(pairs: Pairs, names: Iterable[str]) -> dict[str, Array]:

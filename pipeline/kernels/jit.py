@@ -78,7 +78,7 @@ def prefetch(_: Any, array: Any, place: Any) -> Any:
 @cache
 def announce_first_use() -> None:
     logging.getLogger(__name__).info(
-        "First use: compiling for this machine. This happens once and takes up to a minute."
+        "First use: compiling for this machine. This happens once and takes a minute or two."
     )
 
 

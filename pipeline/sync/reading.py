@@ -1,6 +1,7 @@
 """The task that reads rows and fingerprints them, for the journal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
+from contextlib import closing
 from itertools import accumulate, chain
 from typing import NamedTuple
 
@@ -32,8 +33,8 @@ class Read(NamedTuple):
 
 
 def read_rows(job: Job, keeps_articles: bool, wanted: Sequence[Unread]) -> list[Read]:
-    with borrow(job.database) as connection:
-        pages = batches_by_size(_pages(connection, job, wanted), lambda named: named[1].size, PAGE_BYTES)
+    with borrow(job.database) as connection, closing(_pages(connection, job, wanted)) as coming:
+        pages = batches_by_size(coming, lambda named: named[1].size, PAGE_BYTES)
         reads = [_read(job, *zip(*some, strict=True)) for some in pages]
     return reads if keeps_articles else [read._replace(articles=[]) for read in reads]
 
@@ -43,7 +44,7 @@ def searchable(text: str) -> bytes:
     return text.lower().encode(errors="replace")
 
 
-def _pages(connection: Connection, job: Job, wanted: Sequence[Unread]) -> Iterator[tuple[str, SourcePage]]:
+def _pages(connection: Connection, job: Job, wanted: Sequence[Unread]) -> Generator[tuple[str, SourcePage]]:
     for name, rows, _ in wanted:
         if isinstance(rows, Range):
             job.sources[name].require_distinct_ids(connection, rows)

@@ -11,7 +11,8 @@ from pipeline.text.titles import FEWEST_SYLLABLES
 from pipeline.text.tokens import MULTIPLIER, digests, sizes
 
 NEWLINE, STOP, POINT, BRACKET, SPACE = map(ord, "\n。.( ")
-LONGEST_CREDIT = 80  # Characters.
+LINE_ENDS, LABEL_ENDS, CLAUSE_ENDS = (tuple(map(ord, marks)) for marks in ("\n", ":", ",)】 "))
+LONGEST_CREDIT, LONGEST_PREFIX = 80, 20  # Characters; the second for a credit that does not end its line.
 # Roughly the bits of surprise in each mark. A window holds as many marks as make up `WINDOW_BITS`.
 MARKS = {",": 1, "。.0123456789": 2, '、;:?!“(《"%': 3}
 WINDOW_BITS, FEWEST_BITS = 62, 12
@@ -41,13 +42,14 @@ def _without_credits(points: Array, offsets: Array, classes: Array) -> Array:
 
     Among thousands of notices in one wording, these are the only keys that tell a repost's source from the rest.
     """
-    hashes = np.zeros((len(offsets) - 1, 6), np.uint64)
+    hashes = np.zeros((len(offsets) - 1, 8), np.uint64)
     for row in range(len(hashes)):
         text = points[offsets[row] : offsets[row + 1]]
         whole, reach = _sum(text, classes), min(LONGEST_CREDIT, len(text) // 2)
-        first = _opening(text[:reach], classes)
+        first, opening = _opening(text[:reach], LINE_ENDS, classes), text[: min(reach, LONGEST_PREFIX)]
+        label, clause = _opening(opening, LABEL_ENDS, classes), _opening(opening, CLAUSE_ENDS, classes)
         last, line, lines = _endings(text[len(text) - reach :], classes)
-        for place, cut in enumerate((first, last, line, lines, first + line)):
+        for place, cut in enumerate((first, label, clause, last, line, lines, first + line)):
             hashes[row, place] = whole - cut if cut else NO_KEY
         hashes[row, -1] = whole
     return hashes
@@ -65,10 +67,10 @@ def _sum(text: Array, classes: Array) -> np.uint64:
 
 
 @inline
-def _opening(text: Array, classes: Array) -> np.uint64:
-    """The `_sum` of the first line, if it ends within the text."""
+def _opening(text: Array, ends: tuple[int, ...], classes: Array) -> np.uint64:
+    """The `_sum` up to the first of some marks, if the text has one."""
     for at in range(1, len(text)):
-        if text[at] == NEWLINE and text[at - 1] > SPACE:
+        if text[at] in ends and text[at - 1] > SPACE:
             return _sum(text[:at], classes)
     return NO_KEY
 

@@ -159,7 +159,7 @@ def _ascii_stretch(points: Array, start: int, end: int) -> tuple[bool, int]:
 
 @inline
 def _figure(points: Array, start: int, end: int, classes: Array, variants: Array) -> tuple[int, int]:
-    """The token of the figure at `start`, the same for 1,200 as for 1200 and for 二十三 as for 23; and its end."""
+    """The token of the figure at `start`, the same for 1,200.00 as for 1200 and for 二十三 as for 23; and its end."""
     kind, at, value, previous = classes[points[start]], start, 0, 0
     while at < end:
         point = points[np.uint64(at)]
@@ -172,6 +172,10 @@ def _figure(points: Array, start: int, end: int, classes: Array, variants: Array
             else:
                 value = value * 10 + digit
         elif kind == DIGIT and point == POINT and _digits_at(points, at + 1, end, classes) > 0:
+            zeros = _zeros_to_the_end(points, at + 1, end, classes)
+            if zeros:
+                at += 1 + zeros
+                break
             value = value * 1_000_003 + 999_983
         elif not (kind == DIGIT and point == COMMA and _digits_at(points, at + 1, end, classes) == 3):
             break
@@ -197,6 +201,17 @@ def _is_negative(points: Array, first: int, start: int, after: int, end: int, cl
     is_percentage = after < end and points[after] == PERCENT
     same_unit = after < end and points[after] == points[unit]
     return not (follows_a_figure and (same_unit or (sign - unit == 1 and not is_percentage)))
+
+
+@inline
+def _zeros_to_the_end(points: Array, start: int, end: int, classes: Array) -> int:
+    """How many digits there are from `start`, if all are zeros and no further part follows, as one does in 2.0.1."""
+    after = start + _digits_at(points, start, end, classes)
+    for at in range(start, after):
+        if points[at] != ZERO:
+            return 0
+    has_more = after < end and points[after] == POINT and _digits_at(points, after + 1, end, classes) > 0
+    return 0 if has_more else after - start
 
 
 @inline

@@ -12,7 +12,7 @@ from tests.crawl import COMMAND, cli, story
     [
         ((2, 3), ["Linked: both are in the group whose original is 1", "Verdict: near", "⟦责任编辑", "Keywords: "]),
         ((12, 19), ["19 is an excerpt of 12", "(19 lies inside 12)"]),
-        ((5, 6), ["Not linked: the verdict", "4 figures differ at matching places", "⟦58⟧", "⟦73⟧", "weak)"]),
+        ((5, 6), ["Not linked: the verdict", "figures at matching places: 4 different", "⟦58⟧", "⟦73⟧", "weak)"]),
     ],
 )
 def test_explain(sample, ids, words):

@@ -171,12 +171,14 @@ def test_results_do_not_depend_on_threads_order_or_memory(crawl, monkeypatch):
 
 def test_a_repost_is_found_among_a_flood_of_notices_in_one_wording(crawl):
     names = [story(number, 4) for number in range(2000)]
-    notices = [(stories.notice(name, 1000 + number), f"{name}拟购买理财产品") for number, name in enumerate(names)]
-    reposts = {3000 + number: number for number in range(100, 2000, 32)}
+    notices = [
+        (stories.notice(name, 1000 + number), f"{name}拟购买理财产品" if number % 3 else "公告")
+        for number, name in enumerate(names)
+    ]
+    reposts = {3000 + place: number for place, number in enumerate(range(100, 2000, 32))}
+    credits = ["{}", "{}（来源：清溪晚报）", "转自清溪在线：{}", "据清溪晚报报道，{}", "来源：清溪晚报\n{}"]
     crawl.add(*((number, *notice) for number, notice in enumerate(notices)))
-    crawl.add(
-        *((key, notices[of][0] + "（来源：清溪晚报）" * (key % 64 > 31), notices[of][1]) for key, of in reposts.items())
-    )
+    crawl.add(*((key, credits[key % 5].format(notices[of][0]), notices[of][1]) for key, of in reposts.items()))
     crawl.run()
     assert crawl.copies() == reposts
     with pipeline.Checker(crawl.url) as checker:

@@ -62,6 +62,8 @@ def test_texts_that_grow_when_folded():
     [
         ("二十三人", "23人", True),
         ("1,200 tons", "1200 TONS", True),
+        ("21.00元", "21元", True),
+        ("2.0.1", "2.1", False),
         ("six", "6", True),
         ("1.5", "15", False),
         ("May", "June", False),

@@ -32,6 +32,7 @@ OUTSIDER = -1  # The slot of a text that is not in the index.
 BALLOT = np.dtype([("asker", "u4"), ("start", "u4"), ("count", "u1"), ("last_byte", "u1"), ("kind", "u1")], align=True)
 GRAM, CROWDED, SURE, CROWDED_SURE = range(4)
 SURE_VOTE = 1 << 15
+SURE_SHARE = 16  # Even with a sure key, one gram in this many must be shared: keys collide, and rhythms recur.
 
 
 class Standing(NamedTuple):
@@ -243,7 +244,8 @@ def _tally(
                 continue
             if crowding[asker] != FLOODED or count < crowds:
                 count += _probably_held(crowded[:crowds], shapes[other])
-            if is_sure or count >= max(_needed(fewer), min(shape.grams, shapes[other].grams, 2)):
+            needed = fewer // SURE_SHARE if is_sure else max(_needed(fewer), min(shape.grams, shapes[other].grams, 2))
+            if count >= needed:
                 pairs.extend((signed(slots[asker]), signed(other), signed(2 * count >= more)))
     table = np.array(pairs, np.int32).reshape(-1, 3)
     return table[:, 0].copy(), table[:, 1].copy(), table[:, 2] > 0, crowding

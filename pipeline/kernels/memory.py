@@ -18,3 +18,9 @@ def tune_process() -> None:
     if _glibc:
         _glibc.mallopt(M_MMAP_THRESHOLD, 16 << 20)
         _glibc.mallopt(M_TRIM_THRESHOLD, 128 << 20)
+
+
+def return_freed_memory() -> None:
+    """Between the stages of a large pass, as what one thread has freed is of no use to another."""
+    if _glibc:
+        _glibc.malloc_trim(0)

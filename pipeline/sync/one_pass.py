@@ -25,6 +25,7 @@ from pipeline.db.store.schema import SCHEMA_VERSION, Tables
 from pipeline.db.store.state import StoredSource
 from pipeline.group.catalog import Catalog
 from pipeline.kernels.arrays import Array
+from pipeline.kernels.memory import return_freed_memory
 from pipeline.model import Article, ArticleKey, Ruling
 from pipeline.sync.job import Job
 from pipeline.sync.scan import Scan, Unread
@@ -39,6 +40,7 @@ Progress = Callable[[str, int, int], None]  # A stage, the steps just done, and 
 
 KEPT_CHARACTERS = 90_000_000  # Of the articles just read, so that checking a pair need not read them again.
 KEPT_OVERHEAD = 300  # In characters, for what is kept beside a body.
+LARGE_PASS = 200_000  # Rows.
 WRITE_ROWS = 5000
 
 
@@ -124,7 +126,10 @@ class Pass:
 
         def find_candidates(slots: Array, first_new: int) -> Candidates:
             index = StoredIndex.of(self.job.database, self.tables["journal"], self.catalog, self.workers.shards)
-            return search(self.workers, index, slots, first_new)
+            self._make_room()
+            found = search(self.workers, index, slots, first_new)
+            self._make_room()
+            return found
 
         parcels = Parcels(self.job, self.catalog, self.workers, self.kept, self.progress)
         verdicts, ruled = Verdicts(parcels.judge), docket.in_force(self.catalog)
@@ -183,6 +188,10 @@ class Pass:
         is_group = outcome.sizes > 1
         sizes = size_columns(catalog, key_type, outcome.resized[is_group], outcome.sizes[is_group])
         results.write_sizes([] if self.is_rebuild else outcome.resized.tolist(), sizes)
+
+    def _make_room(self) -> None:
+        if self.run.articles_read > LARGE_PASS:
+            return_freed_memory()
 
     def _save_state(self, counts: Mapping[str, int]) -> None:
         stored, catalog = self.prepared.stored, self.catalog

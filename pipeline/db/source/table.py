@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import repeat
-from operator import itemgetter, length_hint
+from itertools import chain, repeat
+from operator import length_hint
 from typing import Any, NamedTuple
 
-from pipeline.db.batching import batches, batches_by_size
+from pipeline.db.batching import batches
 from pipeline.db.server.connection import IDS_PER_STATEMENT, Connection, Row, quote
 from pipeline.db.server.messages import DENIED, PASSING
 from pipeline.db.server.query import side_effect
@@ -27,6 +27,7 @@ from pipeline.text.dates import parse_date
 
 PAGE_BYTES = 4_000_000  # Each kernel takes a page at a time.
 ROW_BYTES = 600  # What a row costs beside its body.
+WEIGHED_ROWS = 32  # That cost is added up for this many at a time.
 COLUMN_SETTINGS = ("id_column", "content_column", "title_column", "date_column", "url_column", "site_column")
 MOST_CHARACTERS = {"title": MOST_TITLE, "date": 100, "url": 2000, "site": 255}
 
@@ -128,8 +129,16 @@ class Source:
         for some in [wanted] if isinstance(wanted, Range) else batches(wanted, IDS_PER_STATEMENT):
             source, arguments = self.within(some)
             with connection.stream(f"SELECT {self._selected} {source}", *arguments, decode=False) as rows:
-                for page in batches_by_size(((_cost(row), row) for row in rows), itemgetter(0), PAGE_BYTES):
-                    yield self._decode(*zip(*page, strict=True))
+                page, size = [], 0
+                for row in rows:
+                    page.append(row)
+                    size += len(row[2] or b"")
+                    if not len(page) % WEIGHED_ROWS:
+                        size += _cost_beside_bodies(page[-WEIGHED_ROWS:])
+                    if size > PAGE_BYTES:
+                        yield self._decode(page)
+                        page, size = [], 0
+                yield from [self._decode(page)] if page else []
 
     def parse_id(self, text: str) -> ArticleKey:
         """From an id as a user types it: a binary one in hexadecimal."""
@@ -189,7 +198,7 @@ class Source:
     def _parts(self) -> dict[str, Column]:
         return {part: column for part in MOST_CHARACTERS if (column := getattr(self.columns, part))}
 
-    def _decode(self, costs: Sequence[int], rows: Sequence[Row]) -> SourcePage:
+    def _decode(self, rows: Sequence[Row]) -> SourcePage:
         ids, checksums, bodies, *others = zip(*rows, strict=True)
         blanks, is_collated = [""] * len(ids), bool(self.columns.id.collation)
         # A value that its column cut short may end in part of a character.
@@ -207,7 +216,7 @@ class Source:
             weights=others[-1] if is_collated else (),
             too_large=[place for place, body in enumerate(bodies) if body is None],
             bad_dates=moments.count(None) - list(map(str.strip, dates)).count(""),
-            size=sum(costs),
+            size=sum(map(len, filter(None, bodies))) + _cost_beside_bodies(rows),
         )
 
     def _strings(self, column: Column, values: Sequence[bytes | None], errors: str) -> list[str]:
@@ -215,9 +224,10 @@ class Source:
         return [value.decode(codec, errors) if value else "" for value in values]
 
 
-def _cost(row: Row) -> int:
-    """All but the body goes into the journal as it is, where a page must fit in one packet."""
-    return ROW_BYTES + len(row[2] or b"") + 3 * sum(map(len, filter(None, row[3:]))) + 3 * length_hint(row[0])
+def _cost_beside_bodies(rows: Sequence[Row]) -> int:
+    """Those parts go into the journal as they are, where a page must fit in one packet."""
+    ids, _, _, *parts = zip(*rows, strict=True)
+    return ROW_BYTES * len(rows) + 3 * (sum(map(length_hint, ids)) + sum(map(len, filter(None, chain(*parts)))))
 
 
 def _text(column: Column) -> str:

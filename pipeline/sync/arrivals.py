@@ -52,7 +52,7 @@ class Arrivals:
             ]
             recent[name] = [low, *ids][-window - 1 :]
         for task in batches_by_size(unread, lambda some: some.size, RANGE_ROWS):
-            for read in read_rows(job, False, task):
+            for read in read_rows(job, task):
                 self._catalog.replay([(0, self._token, read.entry.contents)])
                 self._sketches.append(read.entry.sketches)
         if unread:

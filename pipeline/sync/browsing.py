@@ -16,7 +16,7 @@ from pipeline.text.dates import DAY, microseconds
 
 
 class Filter(NamedTuple):
-    text: str = ""  # A part of a title or of a URL, in any case.
+    text: str = ""  # Words in a title or a URL, in any case.
     site: str = ""
     first_day: date | None = None
     last_day: date | None = None
@@ -37,8 +37,8 @@ def browse(catalog: Catalog, journal: Journal, wanted: Filter, count: int, offse
         is_wanted &= (first <= published) & (published < last + DAY)
     if wanted.only_grouped:
         is_wanted &= sizes[catalog.originals] > 1
-    if wanted.text.strip():
-        found = (slot for slot in _labelled(catalog, journal, searchable(wanted.text.strip())) if is_wanted[slot])
+    if searchable(wanted.text).split():
+        found = (slot for slot in _labelled(catalog, journal, searchable(wanted.text).split()) if is_wanted[slot])
         slots = np.array(list(islice(found, offset, offset + count)), int)
     else:
         slots = _latest(np.flatnonzero(is_wanted), published, offset + count)[offset:]
@@ -56,10 +56,16 @@ def count_by_site(catalog: Catalog) -> dict[str, int]:
     )
 
 
-def _labelled(catalog: Catalog, journal: Journal, text: bytes) -> Iterator[int]:
+def _labelled(catalog: Catalog, journal: Journal, words: list[bytes]) -> Iterator[int]:
     first_slots = dict(zip(catalog.pages["entry"].tolist(), catalog.pages["first_slot"].tolist(), strict=True))
-    for entry, labels in journal.labels_with(text, min(first_slots, default=1) - 1, catalog.last_entry):
-        yield from reversed([slot for slot, line in enumerate(labels.split(b"\n"), first_slots[entry]) if text in line])
+    for entry, labels in journal.labels_with(max(words, key=len), min(first_slots, default=1) - 1, catalog.last_entry):
+        yield from reversed(
+            [
+                slot
+                for slot, line in enumerate(labels.split(b"\n"), first_slots[entry])
+                if all(word in line for word in words)
+            ]
+        )
 
 
 def _latest(slots: Array, published: Array, count: int) -> Array:

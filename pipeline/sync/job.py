@@ -5,6 +5,7 @@ from typing import NamedTuple
 from pipeline.db.server.database import Database
 from pipeline.db.source.sources import Sources
 from pipeline.settings import Recipe
+from pipeline.sync.spool import Spool
 
 
 class Job(NamedTuple):
@@ -12,3 +13,4 @@ class Job(NamedTuple):
     sources: Sources
     recipe: Recipe
     junk: frozenset[int] = frozenset()  # Digests of the bodies that are ruled to be no article.
+    spool: Spool | None = None  # Workers on other machines have none.

@@ -6,6 +6,7 @@ Each step imports the compiled code that it needs, so a pass with nothing to do 
 
 import secrets
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, islice
@@ -26,9 +27,10 @@ from pipeline.db.store.state import StoredSource
 from pipeline.group.catalog import Catalog
 from pipeline.kernels.arrays import Array
 from pipeline.kernels.memory import return_freed_memory
-from pipeline.model import Article, ArticleKey, Ruling
+from pipeline.model import ArticleKey, Ruling
 from pipeline.sync.job import Job
 from pipeline.sync.scan import Scan, Unread
+from pipeline.sync.spool import Spool, not_kept
 from pipeline.sync.workers import Workers
 
 if TYPE_CHECKING:
@@ -38,8 +40,6 @@ if TYPE_CHECKING:
 
 Progress = Callable[[str, int, int], None]  # A stage, the steps just done, and how many it has, if that is known.
 
-KEPT_CHARACTERS = 90_000_000  # Of the articles just read, so that checking a pair need not read them again.
-KEPT_OVERHEAD = 300  # In characters, for what is kept beside a body.
 LARGE_PASS = 200_000  # Rows.
 WRITE_ROWS = 5000
 
@@ -56,7 +56,6 @@ class Pass:
     run: Run
     progress: Progress
     token: int = field(default_factory=lambda: secrets.randbits(62))
-    kept: dict[int, Article] = field(default_factory=dict)
 
     @property
     def is_rebuild(self) -> bool:
@@ -74,9 +73,11 @@ class Pass:
             return
         docket = docket or self._open_docket(None)
         self.run.save(self.writer, self.tables)
-        self._fingerprint(chain(first, changes))
-        self.run.articles_deleted = scan.deleted
-        self._publish(docket, *self._group(docket, old_leaders))
+        with closing(Spool()) as spool:
+            self.job = self.job._replace(spool=spool if self.workers.share_memory else None)
+            spooled = self._fingerprint(chain(first, changes))
+            self.run.articles_deleted = scan.deleted
+            self._publish(docket, *self._group(docket, old_leaders, spooled))
 
     def _open_docket(self, ruling: Ruling | None) -> "Docket":
         """Reads the rulings, and tells the job which bodies are junk. A body for which that changes is read again."""
@@ -94,28 +95,25 @@ class Pass:
         self.job = self.job._replace(junk=docket.junk)
         return docket
 
-    def _fingerprint(self, changes: Iterable[Unread]) -> None:
+    def _fingerprint(self, changes: Iterable[Unread]) -> Array:
+        """Returns where each slot's article lies in the spool."""
         from pipeline.sync.reading import read_rows
 
-        stored, run, room = self.prepared.stored, self.run, KEPT_CHARACTERS
+        stored, run, spooled = self.prepared.stored, self.run, [not_kept(len(self.catalog.ids))]
         self._journal.keep_only(stored.base_entry, stored.last_entry)
         tasks = batches_by_size(changes, lambda unread: unread.size, TASK_BYTES)
-        for read in chain.from_iterable(self.workers.map(read_rows, tasks, self.job, self.workers.share_memory)):
-            first = len(self.catalog.ids)
+        for read in chain.from_iterable(self.workers.map(read_rows, tasks, self.job)):
             self._journal.append(number := self.catalog.last_entry + 1, self.token, read.entry)
             self.catalog.replay([(number, self.token, read.entry.contents)])
-            room -= int(self.catalog.rows["size"][first:].sum()) + KEPT_OVERHEAD * (len(self.catalog.ids) - first)
-            if room > 0:
-                self.kept.update(enumerate(read.articles, first))
-            elif room < -3 * KEPT_CHARACTERS:  # They would save little, and so large a pass needs the memory.
-                self.kept.clear()
-            run.articles_read += len(self.catalog.ids) - first
+            spooled.append(read.spooled)
+            run.articles_read += len(read.spooled)
             run.not_compared += read.not_compared
             run.bad_dates += read.bad_dates
-            self.progress("Reading articles", len(self.catalog.ids) - first, 0)
+            self.progress("Reading articles", len(read.spooled), 0)
         self.catalog.sort()
+        return np.concatenate(spooled)
 
-    def _group(self, docket: "Docket", old_leaders: Array) -> tuple["Outcome", Array, "Parcels"]:
+    def _group(self, docket: "Docket", old_leaders: Array, spooled: Array) -> tuple["Outcome", Array, "Parcels"]:
         """What has changed; the verdict on each new link; and the way to have more pairs looked at."""
         from pipeline.group.index import Candidates
         from pipeline.group.links import unpack
@@ -131,7 +129,7 @@ class Pass:
             self._make_room()
             return found
 
-        parcels = Parcels(self.job, self.catalog, self.workers, self.kept, self.progress)
+        parcels = Parcels(self.job, self.catalog, self.workers, spooled, self.progress)
         verdicts, ruled = Verdicts(parcels.judge), docket.in_force(self.catalog)
         outcome = settle(self.catalog, old_leaders, ruled, find_candidates, verdicts, parcels.likeness)
         self.run.pairs_checked, self.run.capped = len(verdicts), outcome.capped

@@ -17,7 +17,7 @@ from pipeline.sync.job import Job
 from pipeline.sync.workers import Workers
 from pipeline.text.extract import extract
 
-PARCEL_CHARACTERS = 1_500_000
+PARCEL_CHARACTERS = 2_000_000
 PARCELS_AHEAD = 32  # For each thread. What comes back is small.
 ARTICLE_CHARACTERS = 100  # What an article costs beside its body.
 
@@ -25,7 +25,7 @@ PairTask = Callable[[list[Article], Array, Array, Recipe], Any]
 
 
 class Parcel(NamedTuple):
-    articles: list[Article | None]
+    spooled: Array
     missing: dict[int, tuple[ArticleKey, int]]  # By place, the key and the checksum of each that the task must read.
     firsts: Array  # Pairs of places.
     seconds: Array
@@ -39,11 +39,17 @@ class Parcels:
         job: Job,
         catalog: Catalog,
         workers: Workers,
-        kept: dict[int, Article],
+        spooled: Array,
         progress: Callable[[str, int, int], None],
     ) -> None:
         self.stale: set[int] = set()  # Slots whose rows have changed since they were fingerprinted.
-        self._job, self._catalog, self._workers, self._kept, self._progress = job, catalog, workers, kept, progress
+        self._job, self._catalog, self._workers, self._spooled, self._progress = (
+            job,
+            catalog,
+            workers,
+            spooled,
+            progress,
+        )
 
     def judge(self, firsts: Array, seconds: Array) -> Array:
         return self._gather(judge_pairs, firsts, seconds, VERDICT)
@@ -77,17 +83,17 @@ class Parcels:
         return results
 
     def _parcel(self, slots: Array, firsts: Array, seconds: Array) -> Parcel:
-        articles = list(map(self._kept.get, slots.tolist()))
-        places = [place for place, article in enumerate(articles) if article is None]
+        places = np.flatnonzero(self._spooled[slots, 1] == 0)
         rows = zip(
             self._catalog.keys(slots[places]), self._catalog.rows["checksum"][slots[places]].tolist(), strict=True
         )
-        return Parcel(articles, dict(zip(places, rows, strict=True)), firsts, seconds)
+        return Parcel(self._spooled[slots], dict(zip(places.tolist(), rows, strict=True)), firsts, seconds)
 
 
 def open_parcel(job: Job, task: PairTask, parcel: Parcel) -> tuple[Any, list[int]]:
     """What `task` finds of the articles as they now stand; and the places of those that have changed."""
-    articles, stale = list(parcel.articles), []
+    articles: list[Article | None] = job.spool.read(parcel.spooled) if job.spool else [None] * len(parcel.spooled)
+    stale = []
     if parcel.missing:
         with borrow(job.database) as connection:
             rows = job.sources.rows(connection, [key for key, _ in parcel.missing.values()])

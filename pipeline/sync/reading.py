@@ -15,9 +15,11 @@ from pipeline.db.store.journal import JournalEntry
 from pipeline.group import journal
 from pipeline.group.catalog import published_of
 from pipeline.group.index import shapes_of
-from pipeline.model import Article, Status
+from pipeline.kernels.arrays import Array
+from pipeline.model import Status
 from pipeline.sync.job import Job
 from pipeline.sync.scan import Unread
+from pipeline.sync.spool import not_kept
 from pipeline.text.extract import extract
 from pipeline.text.fingerprint import fingerprint
 
@@ -27,16 +29,15 @@ SITE_CHARACTERS = MOST_CHARACTERS["site"]
 
 class Read(NamedTuple):
     entry: JournalEntry
-    articles: list[Article]  # Extracted. None are sent to another machine.
+    spooled: Array  # Where each article lies in the spool.
     not_compared: int
     bad_dates: int
 
 
-def read_rows(job: Job, keeps_articles: bool, wanted: Sequence[Unread]) -> list[Read]:
+def read_rows(job: Job, wanted: Sequence[Unread]) -> list[Read]:
     with borrow(job.database) as connection, closing(_pages(connection, job, wanted)) as coming:
         pages = batches_by_size(coming, lambda named: named[1].size, PAGE_BYTES)
-        reads = [_read(job, *zip(*some, strict=True)) for some in pages]
-    return reads if keeps_articles else [read._replace(articles=[]) for read in reads]
+        return [_read(job, *zip(*some, strict=True)) for some in pages]
 
 
 def searchable(text: str) -> bytes:
@@ -86,5 +87,6 @@ def _read(job: Job, names: Sequence[str], pages: Sequence[SourcePage]) -> Read:
         found.sketches.values.astype("<u4", copy=False).tobytes(),
         searchable("\n".join(lines)),
     )
+    spooled = job.spool.write(articles) if job.spool else not_kept(len(articles))
     not_compared = int((rows["status"] != STATUS_NUMBERS[Status.OK]).sum())
-    return Read(entry, articles, not_compared, sum(page.bad_dates for page in pages))
+    return Read(entry, spooled, not_compared, sum(page.bad_dates for page in pages))

@@ -37,7 +37,7 @@ def test_explain_says_why_a_match_is_not_linked(crawl):
 
 
 def test_explain_takes_a_threshold_even_if_it_is_the_default(crawl):
-    crawl.add((1, story(1, 60)), (2, story(1, 50) + story(2, 6)))
+    crawl.add((1, story(1, 200)), (2, story(1, 190) + story(2, 6)))
     crawl.cli("run", "--threshold", 0.999999)
     assert "Verdict: different" in crawl.cli("explain", 1, 2).out
     assert "made with a threshold of 0.999999" in crawl.cli("explain", 1, 2, "--threshold", 0.5).out
@@ -60,8 +60,10 @@ def test_a_web_page_has_a_title(tmp_path):
 def test_check_reads_a_file_or_standard_input(sample, tmp_path):
     (tmp_path / "new.txt").write_text(story(1), "utf-8")
     assert sample.cli("check", tmp_path / "new.txt").out == "No stored article matches.\n"
-    [(body,)] = sample.sql("SELECT content FROM articles WHERE id = 7")
+    [(body, title, date)] = sample.sql("SELECT content, title, published_at FROM articles WHERE id = 7")
     said = subprocess.run(
-        [*COMMAND, "check", "-", "--db", sample.url, "--format", "json"], input=body.encode(), capture_output=True
+        [*COMMAND, "check", "-", "--title", title, "--date", str(date), "--db", sample.url, "--format", "json"],
+        input=body.encode(),
+        capture_output=True,
     )
     assert [(match["article_id"], match["kind"]) for match in json.loads(said.stdout)] == [(7, "exact"), (8, "near")]

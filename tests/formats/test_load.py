@@ -116,7 +116,7 @@ def test_an_export_loads_with_no_flags_and_says_what_it_did(bare, file):
 
 
 def test_a_table_that_lacks_a_column_or_refuses_nulls(new_crawl, file):
-    crawl = new_crawl(table="CREATE TABLE articles (id SERIAL, content TEXT NOT NULL)")
+    crawl = new_crawl(table="CREATE TABLE articles (id SERIAL, content TEXT NOT NULL) CHARSET utf8mb4")
     out = crawl.cli("load", file("a.jsonl", '{"title": "video only"}\n{"content": "one"}')).out
     assert "title left out, as the table has no such column (see --title-column): 1." in out
     assert crawl.sql("SELECT content FROM articles ORDER BY id") == [("",), ("one",)]
@@ -145,7 +145,9 @@ def test_loaded_dates_pick_the_original(bare, file, later, earlier):
 @pytest.mark.parametrize("has_ids", [True, False])
 @pytest.mark.parametrize("failure", ["long title", "id taken", "interrupt"])
 def test_a_failed_load_into_myisam_leaves_only_the_crawlers_rows(new_crawl, has_ids, failure):
-    crawl = new_crawl(table="CREATE TABLE articles (id SERIAL, title VARCHAR(5), content TEXT) ENGINE = MyISAM")
+    crawl = new_crawl(
+        table="CREATE TABLE articles (id SERIAL, title VARCHAR(5), content TEXT) ENGINE = MyISAM CHARSET utf8mb4"
+    )
     crawl.sql("INSERT INTO articles VALUES (1, '', 'before')")
 
     def records():

@@ -46,13 +46,12 @@ class Sources(Mapping[str, Source]):
 
     def rows(self, connection: Connection, keys: Iterable[ArticleKey]) -> dict[ArticleKey, SourceRow]:
         """Those of the articles that are there, under their ids as the tables spell them."""
-        return {
-            ArticleKey(name, row.id): row
-            for name, ids in by_source(keys).items()
-            if name in self
-            for page in self[name].pages(connection, ids)
-            for row in page.rows()
-        }
+        found: dict[ArticleKey, SourceRow] = {}
+        for name, ids in by_source(key for key in keys if key.source in self).items():
+            found |= {
+                ArticleKey(name, row.id): row for page in self[name].pages(connection, ids) for row in page.rows()
+            }
+        return found
 
     def totals_of_ids(self, connection: Connection, spans: Mapping[str, Range]) -> dict[str, Row]:
         """For a range of each of some tables, a count and a sum that change when a row comes or goes."""

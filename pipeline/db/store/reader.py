@@ -18,9 +18,10 @@ from pipeline.db.store.results import as_stored
 from pipeline.db.store.rulings import StoredRuling, read_rulings
 from pipeline.db.store.schema import KEYED, Tables
 from pipeline.db.store.state import State, read_state
-from pipeline.model import Article, ArticleKey, DedupError, Kind, Link, Status
+from pipeline.model import Article, ArticleKey, DatabaseError, DedupError, Kind, Link, Status
 from pipeline.settings import Settings
 
+UNSPELLABLE = (1267, 3988)  # The errors for an id with a character that its column cannot hold.
 PAGE_ROWS = 500
 DELETED = Article("", "(deleted)")
 HIDING = "kind <> 'excerpt'"  # A link of a kind that `Kind.joins`.
@@ -109,8 +110,12 @@ class Reader:
     def find(self, typed: str) -> tuple[ArticleKey, SourceRow]:
         """An article by its id as a user types it."""
         key = self.sources.parse(typed)
-        for found in self.sources.rows(self.connection, [key]).items():
-            return found
+        try:
+            for found in self.sources.rows(self.connection, [key]).items():
+                return found
+        except DatabaseError as error:
+            if error.code not in UNSPELLABLE:
+                raise
         condition = " that meets its --where" if self.sources[key.source].where else ""
         raise DedupError(f"Table {key.source} has no article with the id {key.id_text}{condition}.")
 

@@ -155,6 +155,12 @@ def test_short_rows_with_long_addresses_fit_the_smallest_usual_packet(crawl):
     assert crawl.sql("SELECT MAX(LENGTH(CONCAT(contents, sketches, labels))) < 2e6 FROM dedup_journal") == [(1,)]
 
 
+def test_an_id_that_the_key_cannot_hold_is_no_article(bare):
+    fill(bare, "id VARCHAR(9) CHARACTER SET gbk PRIMARY KEY, content TEXT", [("a", TEXT)])
+    bare.run()
+    assert "has no article with the id" in bare.refusal("show", "😀")
+
+
 def test_swapped_bodies_are_seen(bare):
     """A plain sum of CRCs misses one such swap in twenty thousand."""
     fill(bare, "id INT PRIMARY KEY, content TEXT", [])

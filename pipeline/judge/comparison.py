@@ -10,15 +10,22 @@ from pipeline.judge.kinds import LINKS
 from pipeline.judge.measures import MEASURES, measure_pairs
 from pipeline.judge.pairs import Pairs
 from pipeline.judge.passages import Passage, passages
-from pipeline.judge.reasons import Reason
+from pipeline.judge.reasons import Reason, wording
 from pipeline.judge.verdict import judge, main_cause
-from pipeline.model import KINDS, MOST_BYTES, MOST_TOKENS, Article, DedupError, Kind
+from pipeline.model import KINDS, MOST_BYTES, MOST_TOKENS, Article, DedupError, Kind, Status
 from pipeline.settings import Recipe, Settings, checked
 from pipeline.text.dates import parse_date
 from pipeline.text.extract import extract
+from pipeline.text.fingerprint import fingerprint
 from pipeline.text.lexicon import load_lexicon
 from pipeline.text.texts import Texts
 from pipeline.text.wording import Wording
+
+NO_ARTICLE = wording(
+    "no_article",
+    "These are not compared: one is no article, but a wall, an error page, a stub or unreadable text.",
+    "两篇不作比对：其中一篇不是文章，而是登录提示、错误页、占位文字或乱码。",
+)
 
 
 @dataclass(frozen=True)
@@ -60,7 +67,9 @@ def compare_with(recipe: Recipe, a: str | Article, b: str | Article) -> Comparis
     number, score, _, has_part = judge(pair).item()
     kind = KINDS[number]
     why = _why(pair, kind)
-    wording = Wording(texts.cleaned, load_lexicon(recipe.user_dictionary, recipe.stop_words))
+    if kind is not Kind.DIFFERENT and set(fingerprint(articles, recipe).statuses) != {Status.OK}:  # As in a pass.
+        kind, score, has_part, why = Kind.DIFFERENT, 0.0, False, [NO_ARTICLE(), *why[1:]]
+    terms = Wording(texts.cleaned, load_lexicon(recipe.user_dictionary, recipe.stop_words))
     measures = measure_pairs(articles, first, second, recipe)
     return Comparison(
         kind=kind.value,
@@ -69,7 +78,7 @@ def compare_with(recipe: Recipe, a: str | Article, b: str | Article) -> Comparis
         why=why,
         excerpt="ab"[shorter] if has_part else None,
         coverage=coverage,
-        keywords=[wording.keywords(row, recipe.keywords) for row in (0, 1)],
+        keywords=[terms.keywords(row, recipe.keywords) for row in (0, 1)],
         passages=passages([article.content for article in articles], texts, shorter),
         **{name: values.item() for name, values in measures.items()},
     )

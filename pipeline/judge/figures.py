@@ -1,24 +1,26 @@
 """The figures and dates on which two texts agree and differ."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from numpy import log1p, minimum
 
-from pipeline.judge.overlap import PASSAGE, overlap, runs, same_wording
+from pipeline.judge.overlap import PASSAGE, overlap, reworded, runs, same_wording
 from pipeline.judge.pairs import SHORT, Pairs, record, remembered, share
 from pipeline.judge.reasons import Reason, doubts, rule, wording
 from pipeline.judge.terms import COUNTED, IN_A, IN_B, mark, new_table, term
 from pipeline.judge.timing import HALF_A_DAY, hours_apart, passed_on, same_address
 from pipeline.kernels.arrays import Array
 from pipeline.kernels.jit import inline, kernel, signed, subroutine
-from pipeline.text.tokens import CALENDAR, FIGURE
+from pipeline.text.tokens import CALENDAR, FIGURE, WORD
 
 TIME_UNITS = tuple(map(ord, "年月日号时点"))
 WEEKS = tuple(map(ord, "周期"))
 DATELINE = ord("电")
 MANY = 3
+NUMBER = re.compile(r"\d+(?:\.\d+)?")
 HELD = record(
     common="distinct figures that both articles have",
     own="those that only the shorter has",
@@ -30,6 +32,7 @@ FACING = record(
     agreeing="figures that match at matching places",
     differing="distinct figures that differ at matching places, dates among them",
     dates="dates and times that differ at matching places, datelines aside",
+    flipped="figures that differ only by a minus sign, after the same words",
 )
 
 DIFFERING = wording(
@@ -54,6 +57,16 @@ def facing(pairs: Pairs) -> Any:
     return facts.view(np.recarray)
 
 
+@remembered
+def may_differ(pairs: Pairs) -> Array:
+    """Whether a changed figure means little: the flash is reworded, or two feeds read moving prices moments apart."""
+    found, articles = reworded(pairs), pairs.texts.articles
+    for at in np.flatnonzero(passed_on(pairs) & ~found):
+        a, b = (set(NUMBER.findall(articles[row].content)) for row in (pairs.shorter[at], pairs.longer[at]))
+        found[at] = a != b and all("." in number for number in a ^ b) and any("." in number for number in a & b)
+    return np.asarray(found)
+
+
 @rule("each has its own set of figures", "两篇各有一套不同的数字")
 def own_figures(pairs: Pairs) -> Any:
     """The model would turn nearly all of these away too, but only after lining them up."""
@@ -73,7 +86,7 @@ def other_figures(pairs: Pairs) -> Any:
 @rule("the same wording reports on another day or hour", "措辞相同，但说的是另一个时间的事")
 def another_day(pairs: Pairs) -> Any:
     dates, is_later = facing(pairs).dates, hours_apart(pairs) > HALF_A_DAY
-    is_notice = (pairs.size < 2 * SHORT) & (overlap(pairs).longest > 0.2 * pairs.size) & ~passed_on(pairs)
+    is_notice = (pairs.size < 2 * SHORT) & (overlap(pairs).longest > 0.2 * pairs.size) & ~may_differ(pairs)
     is_new_reading = (facing(pairs).differing > 0) & (pairs.size < SHORT / 2)
     return same_wording(pairs) & (((dates > 0) & is_notice) | (((dates > 1) | is_new_reading) & is_later))
 
@@ -163,6 +176,7 @@ def _face(facts: np.record, matches: Array, a: Array, b: Array) -> None:
             if a[at_a] == b[at_b]:
                 facts.agreeing += 1
                 continue
+            facts.flipped += step > 0 and a[at_a] ^ b[at_b] == WORD - 1
             conflict = signed(a[at_a]) * 31 + b[at_b]
             before, after = a[max(at_a - 1, 0)], a[min(at_a + 1, len(a) - 1)]
             is_date = max(before, a[at_a]) >= CALENDAR or before in WEEKS or after in TIME_UNITS

@@ -1,5 +1,6 @@
 """What two articles that tell the same news are to each other, and so whether one hides behind the other."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from pipeline.model import Kind
 SIMILAR_LENGTH = 0.7  # A text that fills less of the other than this is only a part of it.
 LEAST_TO_HIDE = 0.6  # With less of it shared, the longer has too much of its own to hide behind the other.
 SAME_HEADLINE = 0.7
+DIGEST = re.compile(r"[早午晚晨]报|要闻|简讯|汇总|速览|\b(?:briefing|round-?up|digest)\b", re.I)
 
 LINKS = {
     Kind.EXACT: wording(
@@ -48,6 +50,7 @@ def kinds_of_link(pairs: Pairs) -> Array:
     similar_length = facts.coverage_of_longer > SIMILAR_LENGTH * facts.coverage
     is_shorter = pairs.size < pairs.size_of_longer
     is_repost = similar_length & (facts.coverage_of_longer > LEAST_TO_HIDE) & ~_leads_with_other_news(pairs)
+    is_repost &= ~_is_digest(pairs)
     conditions = {
         Kind.EXACT: same_text(pairs),
         Kind.TRUNCATED: one_headline & is_shorter & ~similar_length,
@@ -66,6 +69,12 @@ def _one_headline(pairs: Pairs) -> Any:
     says_the_title &= opens_it | ((titles.likeness(pairs) > 0.3) & (hours_apart(pairs) < HOURS))
     one_flash = np.where(has_title, says_the_title, opens_it & (pairs.size_of_longer < 2 * LINE))
     return same_title | bare_headline(pairs) | (one_flash & (hours_apart(pairs) < DAY))
+
+
+def _is_digest(pairs: Pairs) -> Any:
+    """Whether only the longer is titled as one, and it goes on after the shorter ends."""
+    is_named, facts = titles.match(pairs, DIGEST), overlap(pairs)
+    return is_named[1] & ~is_named[0] & (facts.tail_of_longer - facts.tail > LINE / 3)
 
 
 def _leads_with_other_news(pairs: Pairs) -> Any:

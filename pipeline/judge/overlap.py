@@ -9,13 +9,14 @@ from numpy import maximum, minimum
 from pipeline.judge.align import Runs, find_runs
 from pipeline.judge.pairs import Pairs, record, remembered, share
 from pipeline.judge.reasons import Reason, doubts, rule, wording
-from pipeline.judge.timing import DAY, hours_apart
+from pipeline.judge.timing import DAY, hours_apart, passed_on, same_address
 from pipeline.kernels.arrays import Array
 from pipeline.kernels.jit import kernel, subroutine
 from pipeline.text.furniture import FURNITURE
 from pipeline.text.tokens import FIGURE, same_letters
 
 PASSAGE = 5  # The size of a match that counts as a shared passage.
+NAME = 4.5  # The size of a short name, or of two words.
 LEAST_COVERAGE = (0, DAY, 4 * DAY), (0.42, 0.52, 0.72)  # By the hours between the two.
 OVERLAP = record(
     coverage="the share of the shorter that lines up with the longer",
@@ -85,6 +86,16 @@ def same_text(pairs: Pairs) -> Array:
 
 def same_wording(pairs: Pairs) -> Any:
     return overlap(pairs).coverage_of_longer > 0.75
+
+
+def barely_changed(pairs: Pairs) -> Any:
+    """Whether all lines up but a name's worth. Any figure lines up with any other."""
+    return (1 - overlap(pairs).coverage_of_longer) * pairs.size_of_longer < NAME
+
+
+def reworded(pairs: Pairs) -> Any:
+    """Whether one flash was passed on in other words. If only a name or a number changes, it is another flash."""
+    return (passed_on(pairs) & ~barely_changed(pairs)) | same_address(pairs)
 
 
 def own_stretch(pairs: Pairs) -> Array:

@@ -69,6 +69,17 @@ def recurring(pairs: Pairs) -> Any:
     return (hours > longest_wait) & (pairs.alike_in_size | (is_line & (hours > 2 * DAY)))
 
 
+@rule("one site sent both, and they have only a title to go by", "同一网站分别发布，且只有标题可供比对")
+def title_alone(pairs: Pairs) -> Any:
+    """What they tell is in a picture, a video or an attachment."""
+    found, articles = sent_again(pairs) & (pairs.size_of_longer < SHORT), pairs.texts.articles
+    for at in np.flatnonzero(found):
+        a, b = articles[pairs.shorter[at]], articles[pairs.longer[at]]
+        are_bare = a.content == a.title and b.content == b.title
+        found[at] = are_bare and (a.url != b.url or hours_apart(pairs)[at] > MINUTES)
+    return found
+
+
 @doubts("they were published separately, and the text has changed", "两篇先后发布，内容也有变化")
 def published_apart(pairs: Pairs) -> dict[str, Array]:
     hours = np.nan_to_num(hours_apart(pairs))

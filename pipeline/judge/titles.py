@@ -1,5 +1,6 @@
 """What the titles say of each other and of the bodies."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy import maximum
 
+from pipeline.judge.figures import may_differ
 from pipeline.judge.overlap import overlap, own_stretch
 from pipeline.judge.pairs import SHORT, Pairs, record, remembered, share
 from pipeline.judge.reasons import Reason, doubts, rule, wording
@@ -22,14 +24,15 @@ from pipeline.judge.terms import (
     term,
     term_count,
 )
-from pipeline.judge.timing import passed_on
-from pipeline.kernels.arrays import Array
+from pipeline.judge.timing import same_address, sent_again
+from pipeline.kernels.arrays import Array, distinct
 from pipeline.kernels.jit import inline, kernel, subroutine
 from pipeline.text.clean import clean
 from pipeline.text.tokens import FIGURE, tokenize
 
 FEWEST_TERMS = 3  # A title of a word or two, such as "Video", says too little to count as evidence.
 STORY = 10  # The size of the shortest.
+LIST = re.compile(r"(?:[^\n。，！？,!?]{1,60}\n){2}")  # Lines that are no sentences.
 PART_MARKS = "上 中 下 i ii iii iv v vi vii viii ix x a b c d"  # Besides figures.
 TITLES = record(
     terms="distinct terms in the shorter's title",
@@ -81,6 +84,13 @@ def met(pairs: Pairs) -> Array:
     return share(np.array([facts.met, facts.met_of_longer]), np.array([facts.terms, facts.terms_of_longer]))
 
 
+def match(pairs: Pairs, pattern: re.Pattern[str]) -> Array:
+    """Whether each title has it, in rows as in `met`."""
+    found, rows = np.zeros(len(pairs.texts.articles), bool), distinct(pairs.shorter, pairs.longer)
+    found[rows] = [bool(pattern.search(pairs.texts.articles[row].title)) for row in rows.tolist()]
+    return np.array([found[pairs.shorter], found[pairs.longer]])
+
+
 def each_has_a_subject(pairs: Pairs) -> Any:
     """Whether each title has a term that is in its own body, and nowhere in the other article."""
     return (_counts(pairs).subject > 0) & (_counts(pairs).subject_of_longer > 0)
@@ -93,7 +103,7 @@ def at_home(pairs: Pairs) -> Array:
 
 @rule("the titles are the same but for a number, as with two parts or editions", "标题只差一个序号或数字，是不同的期次")
 def another_part(pairs: Pairs) -> Any:
-    return (_counts(pairs).renumbered > 0) & ~passed_on(pairs)
+    return (_counts(pairs).renumbered > 0) & ~may_differ(pairs)
 
 
 @rule(
@@ -107,7 +117,12 @@ def only_the_frame(pairs: Pairs) -> Any:
     # Two credits differ by as much as two one-line stories, so those need another sign as well.
     is_framed = ((facts.furniture > 0) | (facts.middle >= STORY)) & (pairs.size < 1.6 * SHORT)
     is_story = np.where(is_framed | titles_disagree, own >= STORY, own > maximum(2.5 * STORY, 0.15 * pairs.size))
-    return is_verbatim & is_story & pairs.alike_in_size & ~titles_agree
+    # A list above a standard paragraph is the story, and its title is as standard. Two sites' menus are no such lists.
+    are_lists, articles = np.minimum(facts.lead, facts.lead_of_longer) >= STORY, pairs.texts.articles
+    are_lists &= (pairs.size < 1.6 * SHORT) & ~same_address(pairs) & (sent_again(pairs) | (at_home(pairs) < 0.5))
+    for at in np.flatnonzero(are_lists):
+        are_lists[at] = all(LIST.match(articles[row].content) for row in (pairs.shorter[at], pairs.longer[at]))
+    return is_verbatim & pairs.alike_in_size & ((is_story & ~titles_agree) | are_lists)
 
 
 @rule(

@@ -30,7 +30,7 @@ VERDICT = np.dtype([("kind", np.int8), ("score", float), ("coverage", float), ("
 STAGES: tuple[tuple[Evidence, ...], ...] = (
     (overlap.no_text, timing.recurring, figures.own_figures),
     (overlap.too_little_shared, figures.other_figures, figures.another_day),
-    (titles.another_part, titles.wall, titles.only_the_frame),
+    (timing.title_alone, titles.another_part, titles.wall, titles.only_the_frame),
     (words.opposite, words.another_subject, words.other_names, words.unrelated_titles, words.wrong_body),
 )
 RULES = tuple(rule for stage in STAGES for rule in stage)

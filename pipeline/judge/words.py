@@ -4,22 +4,30 @@ One rare word in a title and its body outweighs many shared ones. A synonym does
 whoever spins a text swaps them all through it and changes nothing else.
 """
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 from numpy import log1p, minimum
 
 from pipeline.judge import titles
 from pipeline.judge.figures import MANY, facing
-from pipeline.judge.overlap import overlap, same_wording
+from pipeline.judge.overlap import barely_changed, overlap, reworded, same_wording
 from pipeline.judge.own_words import own_words
 from pipeline.judge.pairs import LINE, SHORT, Pairs, remembered, share
 from pipeline.judge.reasons import Reason, doubts, rule, wording
 from pipeline.judge.swaps import RARE, swaps
-from pipeline.judge.timing import HOURS, hours_apart, passed_on, sent_again
+from pipeline.judge.timing import HOURS, hours_apart, passed_on, same_address, sent_again
 from pipeline.kernels.arrays import Array
 
 SPECIFIC = 4 * RARE  # The IDF of a title's words from which it names things. Bait, such as "At last!", has less.
+DENIAL = re.compile(r"[辟闢][谣謠]|不[实實](?![施行用际现])|否[认認]|\b(?:den(?:y|ies|ied)|retract(?:s|ed)?)\b", re.I)
+QUALIFIER = re.compile(r"核心|\bcore\b", re.I)  # It makes another statistic of the same name.
+# Two openings, a line each, in which two parties change places around a deed that has a direction.
+ROLES = re.compile(
+    r"(.{2,30}?)(.{0,12}?(?:收购|并购|起诉|击败|战胜|制裁|超越|\b(?:acquires?|buys?|sues?|beats?) ))(.{2,30}).*\n\3\2\1"
+)
 
 SPUN = wording(
     "synonyms",
@@ -49,11 +57,42 @@ def _excused(pairs: Pairs) -> Any:
     return spun(pairs) | is_corrected
 
 
+def _one_denies(pairs: Pairs) -> Array:
+    """Whether only one title is a denial, unless the other's body denies as much."""
+    articles, a, b = pairs.texts.articles, pairs.shorter, pairs.longer
+    denies = titles.match(pairs, DENIAL)
+    found = denies[0] != denies[1]
+    for at in np.flatnonzero(found):
+        counts = [len(DENIAL.findall(articles[row].content)) for row in (a[at], b[at])]
+        denial, other = counts if denies[0, at] else counts[::-1]
+        found[at] = other < max(denial, 1)
+    return np.asarray(found)
+
+
+def _roles_are_swapped(pairs: Pairs) -> Array:
+    found, articles = pairs.size > 0.9 * pairs.size_of_longer, pairs.texts.articles
+    for at in np.flatnonzero(found):
+        a, b = articles[pairs.shorter[at]], articles[pairs.longer[at]]
+        openings = (a.title[:80], b.title[:80]), (a.content[:80], b.content[:80])
+        found[at] = any(x[:2] != y[:2] and x[:2] in y and y[:2] in x and ROLES.match(f"{x}\n{y}") for x, y in openings)
+    return np.asarray(found)
+
+
+def _one_is_qualified(pairs: Pairs) -> Array:
+    found, articles = barely_changed(pairs) & (pairs.size < SHORT), pairs.texts.articles
+    for at in np.flatnonzero(found):
+        a, b = (QUALIFIER.findall(articles[row].content) for row in (pairs.shorter[at], pairs.longer[at]))
+        found[at] = len(a) != len(b)
+    return np.asarray(found)
+
+
 @rule("one says the opposite of the other, or tells of another stage", "两篇说法相反，或说的是事情的不同阶段")
 def opposite(pairs: Pairs) -> Any:
     facts = swaps(pairs)
     is_all = (pairs.size < SHORT) & (overlap(pairs).coverage > 0.85) & (facts.plain + facts.names + facts.uneven < 3)
-    return (facts.opposites > 0) & (is_all | ((facts.opposite_titles > 0) & ~spun(pairs)))
+    in_words = (facts.opposites > 0) & (is_all | ((facts.opposite_titles > 0) & ~spun(pairs)))
+    in_sign = (facing(pairs).flipped > 0) & (pairs.size < 2 * SHORT) & ~same_address(pairs)
+    return in_words | in_sign | _one_denies(pairs) | _roles_are_swapped(pairs)
 
 
 @rule("the same wording is about someone or something else", "措辞相同，但说的是另一个对象")
@@ -64,12 +103,12 @@ def another_subject(pairs: Pairs) -> Any:
     each_tells_its_own = is_line & (subjects.min(1) > RARE) & (facing(pairs).agreeing < MANY) & pairs.alike_in_size
     # With a figure changed too, less is enough: another opening, or a word added as in a sister fund's name.
     opens_otherwise = is_short & (facts.openings > 0) & (likeness < 0.7)
-    is_sister = is_line & (subjects.max(1) > 0) & same_wording(pairs) & ~passed_on(pairs)
+    is_sister = is_line & (subjects.max(1) > 0) & same_wording(pairs) & ~reworded(pairs)
     with_a_figure = (opens_otherwise | is_sister) & (facing(pairs).differing > 0)
     is_verbatim = overlap(pairs).coverage_of_longer > 0.97
     # A long notice may name its subject only in its title and its signature.
     is_signed = titles.each_has_a_subject(pairs) & (likeness > 0.4) & ~is_short & is_verbatim
-    return (is_swapped | each_tells_its_own | with_a_figure | is_signed) & ~_excused(pairs)
+    return (is_swapped | each_tells_its_own | with_a_figure | is_signed | _one_is_qualified(pairs)) & ~_excused(pairs)
 
 
 @rule("one form of words is filled in with other names", "套用同一模板，但填入的名称不同")
@@ -78,7 +117,8 @@ def other_names(pairs: Pairs) -> Any:
     slots = facts.names + facts.openings + (facts.lone == 1)  # Typos come in numbers.
     is_form = (overlap(pairs).coverage_of_longer > 0.6) & (facts.uneven == 0) & (facts.plain <= slots + facts.proper)
     # Two feeds may credit one flash to two sources, but a source is seldom in the title.
-    is_telling = (slots > 0) & (pairs.size < SHORT) & ((facts.title_openings > 0) | ~passed_on(pairs))
+    is_name_alone = ~reworded(pairs) & ((facts.openings > 0) | (pairs.size == pairs.size_of_longer))
+    is_telling = (slots > 0) & (pairs.size < SHORT) & ((facts.title_openings > 0) | ~passed_on(pairs) | is_name_alone)
     return is_form & ((facts.repeated + facts.proper > 0) | is_telling)
 
 

@@ -19,7 +19,7 @@ PAGE_WORDS = """
     页面 网页 首页 网站 浏览 访问 验证 登录 注册 会员 订阅 付费 点击 扫码 二维码 下载 客户端 全文 加载 刷新 隐私 版权
     授权 声明 删除 不存在 链接 抱歉 违规 查看 重试 转载 icp 404 403 502 503 cookie cookies javascript browser privacy
     subscribe subscriber subscribers subscription sign log login account page found access denied forbidden error
-    rights reading verify human articles
+    rights reading verify human articles checking connection
 """
 CUE_PLACES = 65521
 
@@ -34,6 +34,14 @@ _TO_THE_READER = re.compile(
 _ERROR = re.compile(
     r"^\W*(?:error\W*)?(?:40[34]|50[23]) *(?:not found|forbidden|bad gateway|service|页面|错误)"
     r"|^\W*(?:页面不存在|page not found)"
+)
+_BROWSER_CHECK = re.compile(
+    r"(?:^|[.!?。\n] *)(?:checking (?:if the site connection|your browser)|verify(?:ing)? you are (?:a )?human"
+    r"|正在(?:检查|检测|验证)(?:您的浏览器|站点连接))"
+)
+_POINTER = re.compile(
+    r"\W*(?:(?:具体|详细)?(?:内容|详情|全文|正文)?请?(?:详?见|查看|下载)(?:附件|下图|原文)"
+    r"|(?:please )?see (?:the )?attach\w+(?: \w+)?)\W*"
 )
 _NEWS = re.compile(
     r"\d[日时]|[昨今近前当][日天晚晨]|记者|表示(?!您)|回应|宣布|公告|通报|报道|指出|(?<![名昵])称|\b(?:said|says|told|announced)\b"
@@ -52,12 +60,12 @@ def boilerplate_rows(articles: Sequence[Article], cleaned: Ragged, tokens: Ragge
     titles = tokenize(Ragged.from_strings(topics))
     for place, row in enumerate(suspects):
         text = str(cleaned.row(row).data, "utf-32-le")
-        if lengths[row] <= LONGEST_ERROR and _ERROR.search(text):
+        if lengths[row] <= LONGEST_ERROR and (_ERROR.search(text) or _POINTER.fullmatch(text)):
             yield row
         elif not _NEWS.search(text):
             title, body = titles.row(place).tolist(), tokens.row(row).tolist()
             is_label = is_stub[row] and len(title) > len(body) and max(body) < FIGURE and not _SENTENCE_END.search(text)
-            if (is_label or _is_wall(text)) and not _is_about(title, body):
+            if _BROWSER_CHECK.search(text) or ((is_label or _is_wall(text)) and not _is_about(title, body)):
                 yield row
 
 

@@ -17,7 +17,7 @@ _DATELINE = re.compile(
           | {_DAY}消息{_GAP} )
       | (?=[^讯消电，。]{{2,14}}+[讯消电])
         (?:{_OUTLET}(?:快?讯|消息)|{_NAME}{{2,6}}(?:娱乐|科技|体育)讯|本报{_NAME}{{0,6}}电){_GAP}
-      | (?=[A-Z]{{3}})[A-Z][A-Z ./'-]{{2,30}}(?:,\ [A-Z][a-z.]{{1,12}}(?=[, ]))?
+      | (?=[A-Z]{{3}})(?P<place>[A-Z][A-Z ./'-]{{2,30}})(?:,\ [A-Z][a-z.]{{1,12}}(?=[, ]))?
         (?:,\ (?P<date>[A-Z][a-z.]{{2,8}}\ \d\d?))?
         \ \((?:[A-Z][a-z][A-Za-z ]{{1,20}}\)\ [-–—]++|[A-Z]{{2,4}}\)\ (?:--|[–—]))
       | (?=[【(（][^\d】)）。]{{0,20}}(?:记者|报道|来源|文/))(?={_BYLINE})
@@ -35,7 +35,7 @@ _CREDIT_REACH = 60
 
 def report_in(body: str, title: str, *, is_dated: bool) -> tuple[str, str]:
     """The report itself and its title. A body that is nothing but such parts is left whole."""
-    start, day = 0, ""
+    start, kept = 0, ""
     if bracketed := _BRACKETED.match(body):
         inside = bracketed[1]
         if not title and is_specific(inside) and not _NO_HEADLINE.search(inside):
@@ -47,13 +47,13 @@ def report_in(body: str, title: str, *, is_dated: bool) -> tuple[str, str]:
     if "原" in body[start : start + 5] and (former := _FORMER_TITLE.match(body, start)):
         start, title = former.end(), title or former[1].strip()
     if dateline := _DATELINE.match(body, start):
-        start = dateline.end()
-        if not is_dated:  # Then this is all that tells one day's bulletin from the next.
-            day = dateline["day"] or dateline["date"] or ""
+        # The place may be all that says which "the city" is, and with no date, the day tells two bulletins apart.
+        day = None if is_dated else dateline["day"] or dateline["date"]
+        start, kept = dateline.end(), " ".join(filter(None, (dateline["place"], day)))
     end = len(body)
     if body[-1:] in ")）】" and (credit := _CREDITS.search(body, max(start, end - _CREDIT_REACH))):
         end = credit.start()
     report = body[start:end]
     if not report or report.isspace():
         return body, title
-    return f"{day} {report}" if day else report.lstrip() if start else report, title
+    return f"{kept} {report}" if kept else report.lstrip() if start else report, title

@@ -49,6 +49,15 @@ _FURNITURE = re.compile(
     r"^nav|^aside|comment|footer|copyright|side-?bar|related|recommend|breadcrumb|cookie|consent|share|disclaimer|login"
 )
 _SENTENCE = re.compile(r"[。，！？；]|[.,!?](?: |$)")
+_HEADLINE = re.compile(r"<h1[\s>].{0,500}?</h1>", re.I | re.S)
+_PATH_DATE_OR_BYLINE = re.compile(
+    r"""(?:位置|来源|作者|记者|编辑|发布时间|字号|浏览|阅读|点击)(?:次数|量)?[:：\s] | ^(?:首页|Home\b|By\ [A-Z]|文/)
+      | \s[>»›]\s\D
+      | ^(?:(?:时间|日期|Published|Updated|Posted)\W*)?
+        (?:\d{4}[-/.年]\d\d?[-/.月]\d\d?日?|[A-Z][a-z.]{2,8}\ \d\d?\ \d{4}|\d\d?\ [A-Z][a-z]{2,8}\ \d{4})
+        (?:\s*\d\d?:\d\d[^\d]*+(?:\d\d\D*+)?)?$""",
+    re.X,
+)
 _LINKED = re.compile(f"{LINK_START}[^{LINK_START}{LINK_END}]*+{LINK_END}")
 _SWOLLEN_TAG = re.compile(r"<([a-zA-Z][^\s<>]*+)(?:\s++[^\s<>]++){1000}[^<>]*+")
 _SOME_TAGS = re.compile(r"(?=.)[^<]*+(?:<[^<]*+){0,300}", re.S)
@@ -61,12 +70,19 @@ def read_html(markup: str) -> Page:
         return "\n".join(_lines(markup)), ""
     article = _article_in(markup).replace("<a ", f"{LINK_START}<a ").replace("</a>", f"</a>{LINK_END}")
     lines = [line for line in _lines(article, of_page=True) if not _is_link(line)]
+    lines = list(_split("\n".join(lines).replace(LINK_START, "").replace(LINK_END, "")))
+    title = " ".join(html.unescape(found[1]).split()) if (found := _TITLE.search(markup)) else ""
     first = next((place for place, line in enumerate(lines) if _SENTENCE.search(line)), 0)
-    if sum(map(len, lines[:first])) < min(LONGEST_HEADER, sum(map(len, lines[first:]))):
-        del lines[:first]
-    title = _TITLE.search(markup)
-    text = "\n".join(_split("\n".join(lines).replace(LINK_START, "").replace(LINK_END, "")))
-    return text, " ".join(html.unescape(title[1]).split()) if title else ""
+    if 0 < sum(map(len, lines[:first])) < min(LONGEST_HEADER, sum(map(len, lines[first:]))):
+        heading = _HEADLINE.search(article)
+        headlines = _lines(heading[0].replace(LINK_START, "").replace(LINK_END, "")) if heading else []
+        lines[:first] = [line for line in lines[:first] if line not in headlines and not _is_header(line, title)]
+    return "\n".join(lines), title
+
+
+def _is_header(line: str, title: str) -> bool:
+    """Anything else above the first sentence, such as a list or a table, may be all that tells two notices apart."""
+    return title.startswith(" ".join(line.split())) or bool(_PATH_DATE_OR_BYLINE.search(line))
 
 
 def _article_in(page: str) -> str:

@@ -14,6 +14,7 @@ _OUTLET = re.compile(
 _FACT = re.compile(
     r"(?<!\d)\d{1,3}(?!\d)|[，。？！：?!:]|第.{1,3}[集期章部篇]|^[(（]?[上中下][)）集篇]?$|\b(?:part|episode)\b", re.I
 )
+_PLACE_OR_OFFICE = re.compile(r"(?:(?<![社专])区|(?<![股楼车城都汇债])市|[省州县镇乡村局厅院校所]|街道|政府|委员会)$")
 _SYLLABLES = "\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af"
 _RUN = re.compile(rf"([{_SYLLABLES}]+)|[^\W\d_{_SYLLABLES}]+")
 
@@ -43,7 +44,7 @@ def _is_outlet(head: str, tail: str) -> bool:
 
 def _is_section(head: str, sign: str, tail: str) -> bool:
     is_lesser = (sign == "_" and is_specific(head)) or _size(tail) < min(_size(head), LONGEST_LABEL)
-    return is_lesser and not _FACT.search(tail)
+    return is_lesser and not _FACT.search(tail) and not _PLACE_OR_OFFICE.search(tail)
 
 
 def is_specific(title: str) -> bool:

@@ -35,6 +35,7 @@ NEEDED = {
     "recurring": (article("清溪农产品指数涨1%。"), article("清溪农产品指数涨1%。", days=1)),
     "other_figures": tuple(article([story(1, 2000), table(*range(n, n + 4))]) for n in (20, 30)),
     "another_day": (article(s.outage("望江", 8), "停电通知"), article(s.outage("望江", 9), "停电通知")),
+    "title_alone": tuple(at("town", page, "", 0, s.BRIDGE_TITLE) for page in "12"),
     "another_part": (article(s.LIBRARY, "纪录片《粮仓》第3集"), article(s.LIBRARY, "纪录片《粮仓》第4集", 1)),
     "wall": (article(s.LOGIN_WALL), article(s.LOGIN_WALL, s.LIBRARY_TITLE)),
     "only_the_frame": tuple(crawled.framed("", brief) for brief in list(s.BRIEFS.values())[:2]),
@@ -62,8 +63,14 @@ ALSO = [
     ),
     (
         "another_subject",
-        at("wire", "1", "恒岳基金公告，将于明天上午停牌1小时，期间赎回业务照常办理，请投资者留意价格波动的风险。"),
-        at("other", "2", "蓝湾基金公告，将于明天上午停牌2小时，期间赎回业务照常办理，请投资者留意价格波动的风险。"),
+        at(
+            "wire", "1", "恒岳基金公告，将于明天上午停牌1小时，期间申购和赎回业务照常办理，请投资者留意价格波动的风险。"
+        ),
+        at(
+            "other",
+            "2",
+            "蓝湾基金公告，将于明天上午停牌2小时，期间申购和赎回业务照常办理，请投资者留意价格波动的风险。特此公告",
+        ),
     ),
     (
         "unrelated_titles",

@@ -30,7 +30,6 @@ def test_plain_text_comes_back_as_the_same_objects():
         f"《清溪日报》18日讯，{REPORT}",
         f"本报讯（记者林一）{REPORT}",
         f"<p><b>清溪网消息</b>（晚间新闻）：{REPORT}</p>",
-        f"WEXMOOR, May 18 (Dales Wire) - {REPORT}",
         f"{REPORT} (清溪晚报)",
     ],
 )
@@ -63,6 +62,10 @@ def test_an_untitled_row_takes_its_headline_from_the_body():
     assert extract(Article(f"【清溪在线财经频道消息】{REPORT}")).title == ""
 
 
+def test_a_dateline_leaves_its_place():
+    assert extract(Article(f"WEXMOOR, May 18 (Dales Wire) - {REPORT}", TITLE, NOON)).content == f"WEXMOOR {REPORT}"
+
+
 def test_an_undated_row_keeps_the_day_of_its_dateline():
     assert extract(Article("清溪社5月18日电，金价涨1%。")).content == "5月18日 金价涨1%。"
 
@@ -76,6 +79,8 @@ def test_an_undated_row_keeps_the_day_of_its_dateline():
         (f"<b>{TITLE}</b>", TITLE),
         ("Ferry returns to Wexmoor | Dales Times", "Ferry returns to Wexmoor"),
         (f"{TITLE}_第3集", None),
+        (f"{TITLE}_城东区_清溪网", f"{TITLE}_城东区"),
+        (f"{TITLE}_楼市", TITLE),
         ("今日天气预报 - 临江", None),
         ("专访 | 造桥的人", None),
         ("造桥的人——走进工业互联网", None),

@@ -1,4 +1,7 @@
-"""The articles that a pass has read, in a temporary file, so that judging a pair need not ask the server again."""
+"""The articles that a pass has read, so that judging a pair need not ask the server again.
+
+The first stay in memory, and the rest go to a temporary file.
+"""
 
 import mmap
 import pickle
@@ -10,10 +13,14 @@ from contextlib import suppress
 
 import numpy as np
 
+from pipeline.db.batching import batches
 from pipeline.kernels.arrays import Array, offsets_of
 from pipeline.kernels.cache import cache_folder
 from pipeline.model import Article
 
+MEMORY_CHARACTERS = 75_000_000
+ARTICLE_CHARACTERS = 300  # What is kept beside a body.
+IN_MEMORY = -1  # As a length. The start is then a place in a list.
 DISK_SHARE = 0.25  # Of the free space, at most. Whatever does not fit is read from the server.
 MAPPED_ARTICLES = 100  # What a map has touched counts as memory until it is closed.
 
@@ -24,10 +31,19 @@ class Spool:
     def __init__(self) -> None:
         folder = cache_folder("spool")
         self._file, self._lock = tempfile.TemporaryFile(dir=folder, buffering=0), threading.Lock()  # noqa: SIM115
+        self._kept: list[Article] = []
+        self._characters = 0
         self._size, self._room = 0, DISK_SHARE * shutil.disk_usage(folder).free
 
     def write(self, articles: Sequence[Article]) -> Array:
         """Where each lies, as a row of a start and a length; which is 0 if it was not kept."""
+        characters = sum([len(article.content) for article in articles]) + ARTICLE_CHARACTERS * len(articles)
+        with self._lock:
+            self._characters += characters
+            if self._characters <= MEMORY_CHARACTERS:
+                self._kept += articles
+                places = np.arange(len(self._kept) - len(articles), len(self._kept))
+                return np.column_stack([places, np.full(len(articles), IN_MEMORY)])
         packed = list(map(pickle.dumps, map(tuple, articles)))
         offsets, whole = offsets_of(list(map(len, packed))), b"".join(packed)
         with self._lock, suppress(OSError):
@@ -39,16 +55,18 @@ class Spool:
 
     def read(self, spans: Array) -> list[Article | None]:
         """Through a map, as a system call for each would hand the GIL to another thread each time."""
-        if not spans[:, 1].any():
-            return [None] * len(spans)
-        packed = []
-        for first in range(0, len(spans), MAPPED_ARTICLES):
+        articles: list[Article | None] = [
+            self._kept[start] if length == IN_MEMORY else None for start, length in spans.tolist()
+        ]
+        for some in batches(np.flatnonzero(spans[:, 1] > 0).tolist(), MAPPED_ARTICLES):
             with mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ) as whole:
-                packed += [whole[start : start + length] for start, length in spans[first:][:MAPPED_ARTICLES].tolist()]
-        return [Article(*pickle.loads(one)) if one else None for one in packed]
+                for place, (start, length) in zip(some, spans[some].tolist(), strict=True):
+                    articles[place] = Article(*pickle.loads(whole[start : start + length]))
+        return articles
 
     def close(self) -> None:
         self._file.close()
+        self._kept.clear()
 
 
 def not_kept(count: int) -> Array:

@@ -160,7 +160,7 @@ def test_results_do_not_depend_on_threads_order_or_memory(crawl, monkeypatch):
     ]
     chance.shuffle(rows)
     with monkeypatch.context() as patch:
-        patch.setattr("pipeline.sync.spool.DISK_SHARE", 0)
+        patch.setattr("pipeline.sync.spool.MEMORY_CHARACTERS", 0)
         passes = crawl.passes(threads=5)
         for start in range(0, len(rows), 500):
             crawl.add(*rows[start : start + 500])
@@ -263,6 +263,7 @@ def test_the_record_of_passes_is_bounded(crawl, monkeypatch):
 
 @pytest.mark.parametrize("stage", ["Reading articles", "Checking pairs"])
 def test_an_edit_that_is_undone_after_the_pass_leaves_no_trace(crawl, monkeypatch, stage):
+    monkeypatch.setattr("pipeline.sync.spool.MEMORY_CHARACTERS", 0)
     monkeypatch.setattr("pipeline.sync.spool.DISK_SHARE", 0)
     crawl.add((1, A), (2, A + "完"))
 

@@ -21,7 +21,7 @@ from pipeline.db.store.state import State, read_state
 from pipeline.model import Article, ArticleKey, DatabaseError, DedupError, Kind, Link, Status
 from pipeline.settings import Settings
 
-UNSPELLABLE = (1267, 3988)  # The errors for an id with a character that its column cannot hold.
+UNSPELLABLE = (1267, 3854, 3988)  # The errors for an id with a character that its column cannot hold.
 PAGE_ROWS = 500
 DELETED = Article("", "(deleted)")
 HIDING = "kind <> 'excerpt'"  # A link of a kind that `Kind.joins`.

@@ -53,9 +53,9 @@ def bucket_bits(entries: int) -> int:
 
 def entries_of(keys: Array, holders: Array, lengths: Array) -> Array:
     """`key << 32 | holder`, where each holder has so many of the keys in turn."""
-    entries = keys.astype(np.uint64) << HALF
-    entries |= np.repeat(holders.astype(np.uint32), lengths)
-    return np.asarray(entries)
+    entries = np.empty((len(keys), 2), "<u4")
+    entries[:, 0], entries[:, 1] = np.repeat(holders.astype(np.uint32), lengths), keys
+    return entries.view("<u8").ravel()
 
 
 @kernel

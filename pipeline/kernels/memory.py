@@ -1,6 +1,7 @@
 """Steers glibc's allocator. With any other, these do nothing."""
 
 import ctypes
+import gc
 import platform
 import sys
 
@@ -15,6 +16,7 @@ def tune_process() -> None:
     Left alone, glibc hands each page's arrays back to the system, and faults them in again for the next page.
     """
     sys.setswitchinterval(0.001)  # A thread that talks to MySQL needs the GIL often, and only for a moment.
+    gc.set_threshold(100_000)  # Rows come by the thousand and form no cycles.
     if _glibc:
         _glibc.mallopt(M_MMAP_THRESHOLD, 16 << 20)
         _glibc.mallopt(M_TRIM_THRESHOLD, 128 << 20)

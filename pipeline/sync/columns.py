@@ -25,8 +25,8 @@ _STATUSES, _KINDS = (
 )
 
 
-def article_columns(catalog: Catalog, key_type: str, slots: Array) -> Columns:
-    rows, originals = catalog.rows[slots], catalog.originals[slots]
+def article_columns(catalog: Catalog, key_type: str, slots: Array, originals: Array) -> Columns:
+    rows = catalog.rows[slots]
     published = rows["published"]
     published = np.where(published % DAY == DAY - 1, published - (DAY - 1), published)  # A date with no time of day.
     statuses, simhashes = _STATUSES[rows["status"]], rows["simhash"].astype(object)

@@ -5,8 +5,8 @@ Each step imports the compiled code that it needs, so a pass with nothing to do 
 """
 
 import secrets
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, islice
@@ -37,11 +37,11 @@ if TYPE_CHECKING:
     from pipeline.group.outcome import Outcome
     from pipeline.sync.docket import Docket
     from pipeline.sync.parcels import Parcels
+    from pipeline.sync.publication import Publication
 
 Progress = Callable[[str, int, int], None]  # A stage, the steps just done, and how many it has, if that is known.
 
 LARGE_PASS = 200_000  # Rows.
-WRITE_ROWS = 5000
 
 
 @dataclass
@@ -77,7 +77,8 @@ class Pass:
             self.job = self.job._replace(spool=spool if self.workers.share_memory else None)
             spooled = self._fingerprint(chain(first, changes))
             self.run.articles_deleted = scan.deleted
-            self._publish(docket, *self._group(docket, old_leaders, spooled))
+            with self._publishing() as publication:
+                self._publish(docket, publication, *self._group(docket, publication, old_leaders, spooled))
 
     def _open_docket(self, ruling: Ruling | None) -> "Docket":
         """Reads the rulings, and tells the job which bodies are junk. A body for which that changes is read again."""
@@ -113,7 +114,25 @@ class Pass:
         self.catalog.sort()
         return np.concatenate(spooled)
 
-    def _group(self, docket: "Docket", old_leaders: Array, spooled: Array) -> tuple["Outcome", Array, "Parcels"]:
+    @contextmanager
+    def _publishing(self) -> Iterator["Publication"]:
+        """The pass's transaction, and the tidying after it. Until it writes, it holds nothing on the server."""
+        from pipeline.sync.publication import Publication
+
+        (stored, _, key_type, _, needs_reshaping), writer = self.prepared, self.writer
+        tables = self.tables.draft(writer, key_type) if needs_reshaping else self.tables
+        results = Results(writer, self.tables, tables, key_type, stored.counts.get("version", 0))
+        with writer.transaction():
+            yield Publication(results, self.catalog, self.progress)
+        self.run.finish("ok")
+        if self.is_rebuild:
+            self._journal.keep_only(stored.last_entry, self.catalog.last_entry)
+        if stored.schema_version < SCHEMA_VERSION:
+            self.tables.drop(writer, ["marks"])
+
+    def _group(
+        self, docket: "Docket", publication: "Publication", old_leaders: Array, spooled: Array
+    ) -> tuple["Outcome", Array, "Parcels"]:
         """What has changed; the verdict on each new link; and the way to have more pairs looked at."""
         from pipeline.group.index import Candidates
         from pipeline.group.links import unpack
@@ -129,63 +148,46 @@ class Pass:
             self._make_room()
             return found
 
+        def judge(firsts: Array, seconds: Array) -> Array:
+            found = parcels.judge(firsts, seconds)
+            self.workers.meanwhile = ahead
+            return found
+
         parcels = Parcels(self.job, self.catalog, self.workers, spooled, self.progress)
-        verdicts, ruled = Verdicts(parcels.judge), docket.in_force(self.catalog)
+        verdicts, ruled, ahead = Verdicts(judge), docket.in_force(self.catalog), publication.write_ahead()
         outcome = settle(self.catalog, old_leaders, ruled, find_candidates, verdicts, parcels.likeness)
         self.run.pairs_checked, self.run.capped = len(verdicts), outcome.capped
-        return outcome, verdicts.on(*unpack(outcome.new_links)[:2]), parcels
+        matches = verdicts.on(*unpack(outcome.new_links)[:2])
+        self.workers.meanwhile = ()
+        return outcome, matches, parcels
 
-    def _publish(self, docket: "Docket", outcome: "Outcome", verdicts: Array, parcels: "Parcels") -> None:
+    def _publish(
+        self, docket: "Docket", publication: "Publication", outcome: "Outcome", verdicts: Array, parcels: "Parcels"
+    ) -> None:
         from pipeline.group.links import unpack
         from pipeline.sync.columns import link_writer
 
-        (stored, _, key_type, _, needs_reshaping), writer, links = self.prepared, self.writer, outcome.new_links
+        results, writer, links = publication.results, self.writer, outcome.new_links
         copies, targets, _ = unpack(links)
-        write = partial(link_writer, self.catalog, key_type, links, verdicts)
+        write = partial(link_writer, self.catalog, results.key_type, links, verdicts)
         measured = (spelt for _, spelt in parcels.each("Measuring links", write, copies, targets))
-        tables = self.tables.draft(writer, key_type) if needs_reshaping else self.tables
-        with writer.transaction():
-            results = Results(writer, self.tables, tables, key_type, stored.counts.get("version", 0))
-            self._write_groups(results, outcome)
-            results.write_links(outcome.old_links.tolist(), measured)
-            if needs_reshaping:  # Renaming would commit in any case. Until the state is saved, it asks for a rebuild.
-                writer.rows("COMMIT")
-                self.tables.adopt(writer, tables, key_type)
-                writer.rows("START TRANSACTION")
-            self.catalog.rows["is_stale"][stale := np.array(sorted(parcels.stale), np.int32)] = True
-            for contents in outcome.entries(stale):
-                self.catalog.last_entry, self.catalog.last_token = self.catalog.last_entry + 1, self.token
-                self._journal.append(self.catalog.last_entry, self.token, JournalEntry(contents))
-            docket.save(writer)
-            self.run.links_written = len(links)
-            self.run.counts = outcome.counts | {"tables": len(self.job.sources), "version": results.version}
-            self._save_state(self.run.counts)
-            finished = replace(self.run)
-            finished.finish("ok")
-            finished.save(writer, self.tables)
-        self.run.finish("ok")
-        if self.is_rebuild:
-            self._journal.keep_only(stored.last_entry, self.catalog.last_entry)
-        if stored.schema_version < SCHEMA_VERSION:
-            self.tables.drop(writer, ["marks"])
-
-    def _write_groups(self, results: Results, outcome: "Outcome") -> None:
-        """Deletions come first, so that whoever follows the versions cannot pass a row that is yet to appear."""
-        from pipeline.sync.columns import article_columns, size_columns
-
-        catalog, key_type = self.catalog, self.prepared.key_type
-        if self.is_rebuild:
-            results.delete_all_but(lambda key: catalog.find(key) is not None, self.job.sources)
-            results.clear_groups()
-        else:
-            results.delete_articles([key for key in catalog.keys(outcome.retired) if catalog.find(key) is None])
-        for start in range(0, len(outcome.rewritten), WRITE_ROWS):
-            slots = outcome.rewritten[start : start + WRITE_ROWS]
-            results.write_articles(article_columns(catalog, key_type, slots))
-            self.progress("Publishing", len(slots), len(outcome.rewritten))
-        is_group = outcome.sizes > 1
-        sizes = size_columns(catalog, key_type, outcome.resized[is_group], outcome.sizes[is_group])
-        results.write_sizes([] if self.is_rebuild else outcome.resized.tolist(), sizes)
+        publication.write_groups(outcome, self.job.sources, is_rebuild=self.is_rebuild)
+        results.write_links(outcome.old_links.tolist(), measured)
+        if self.prepared.needs_reshaping:
+            writer.rows("COMMIT")  # Renaming would in any case. Until the state is saved, it asks for a rebuild.
+            self.tables.adopt(writer, results.tables, results.key_type)
+            writer.rows("START TRANSACTION")
+        self.catalog.rows["is_stale"][stale := np.array(sorted(parcels.stale), np.int32)] = True
+        for contents in outcome.entries(stale):
+            self.catalog.last_entry, self.catalog.last_token = self.catalog.last_entry + 1, self.token
+            self._journal.append(self.catalog.last_entry, self.token, JournalEntry(contents))
+        docket.save(writer)
+        self.run.links_written = len(links)
+        self.run.counts = outcome.counts | {"tables": len(self.job.sources), "version": results.version}
+        self._save_state(self.run.counts)
+        finished = replace(self.run)
+        finished.finish("ok")
+        finished.save(writer, self.tables)
 
     def _make_room(self) -> None:
         if self.run.articles_read > LARGE_PASS:

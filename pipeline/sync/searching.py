@@ -20,7 +20,7 @@ from pipeline.sync.shards import Held, Shard
 from pipeline.sync.workers import Workers
 
 TASKS = 24  # At most. Each reads through the index once, and needs memory for its share of the keys.
-TASK_KEYS = 400_000  # At least.
+TASK_KEYS = 1_000_000  # At least.
 WINDOW_ENTRIES = 3_000_000  # Of the index, in memory at once.
 WINDOW_KEYS = 500  # At least.
 

@@ -19,6 +19,7 @@ class Workers:
     threads: int
     shards = 1  # The index is kept in this many parts.
     share_memory = True
+    meanwhile: Iterable[None] = ()  # Steps of other work, for the thread that waits for results.
 
     def __init__(self, threads: int) -> None:
         self.threads = threads + 1  # Tasks spend some of their time waiting for the server.
@@ -45,6 +46,9 @@ class Workers:
         def in_order() -> Iterator[Any]:
             while running:
                 running.extend(islice(submitted, 1))
+                for _ in () if running[0].done() else self.meanwhile:
+                    if running[0].done():
+                        break
                 yield running.popleft().result()
 
         return in_order()
@@ -71,7 +75,7 @@ class Cluster(Workers):
             ) from None
         self._address = address
         threads = self._await_workers()
-        if set(self._client.run(method, on_error="ignore").values()) != {method()}:
+        if set(self._client.run(method, on_error="return").values()) != {method()}:
             self.close()
             raise DedupError(
                 "A worker has another version of gather-dedup, Python or a text library. Install the same on all."
@@ -106,6 +110,9 @@ class _Watched:
 
     def __init__(self, future: Any, await_workers: Callable[[], object]) -> None:
         self.future, self._await_workers = future, await_workers
+
+    def done(self) -> bool:
+        return bool(self.future.done())
 
     def result(self) -> Any:
         while True:

@@ -30,7 +30,7 @@ SESSION = (
 CONNECT_SECONDS = 10
 LONGEST_QUERY_SECONDS = 6 * 3600  # The watchdog deals with silence long before, unless the server says it is at work.
 IDS_PER_STATEMENT = 1000
-STATEMENT_CHARACTERS = 1_000_000  # Well under the smallest usual max_allowed_packet.
+STATEMENT_CHARACTERS = 64_000  # The server takes longer for each row of a larger one.
 NEEDS_TLS = (ER.ACCESS_DENIED_ERROR, 3159)  # For an account that requires it, and for a server that does.
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 

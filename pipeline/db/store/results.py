@@ -30,31 +30,34 @@ def as_stored(ids: list[Any], key_type: str) -> list[Any]:
 class Results:
     def __init__(self, connection: Connection, shown: Tables, tables: Tables, key_type: str, version: int) -> None:
         """It writes to `tables`, which are the `shown` ones or a draft that is about to replace them."""
-        self._connection, self._tables, self._key_type = connection, tables, key_type
+        self._connection, self.tables, self.key_type = connection, tables, key_type
         self._versioned = shown if shown == tables or shown.shape(connection).names_sources else None
         names = [tables["articles"], tables["deletions"], (self._versioned or tables)["articles"]]
         tops = [connection.value(f"SELECT MAX(version) FROM {name}") for name in names]
-        self._is_empty = tops[0] is None
+        self.were_empty = tops[0] is None
+        self.are_the_first = self.were_empty and tops[2] is None  # So there is nothing to delete.
         self.version: int = max(version, *(top or 0 for top in tops))
 
-    def write_articles(self, columns: Mapping[str, Sequence[Any]]) -> None:
-        """Takes `ARTICLE_COLUMNS`. A row that is as it was keeps its version."""
-        if not self._is_empty:
-            keys = list(map(ArticleKey, columns["source"], columns["article_id"]))
-            wanted = dict.fromkeys(zip(*(columns[name] for name in ARTICLE_COLUMNS), strict=True))
-            outdated = [row[0] for row in self._stored(keys, ARTICLE_COLUMNS) if wanted.pop(row[1:], True)]
-            self._connection.rows_for(f"DELETE FROM {self._tables['articles']} WHERE version IN %s", outdated)
-            columns = {name: [row[at] for row in wanted] for at, name in enumerate(ARTICLE_COLUMNS)}
+    def add_articles(self, columns: Mapping[str, Sequence[Any]]) -> None:
+        """Takes the `ARTICLE_COLUMNS` of articles that have no row."""
         self._insert_versioned("articles", columns)
+
+    def write_articles(self, columns: Mapping[str, Sequence[Any]]) -> None:
+        """The same for any articles. A row that is as it was keeps its version."""
+        keys = list(map(ArticleKey, columns["source"], columns["article_id"]))
+        wanted = dict.fromkeys(zip(*(columns[name] for name in ARTICLE_COLUMNS), strict=True))
+        outdated = [row[0] for row in self._stored(keys, ARTICLE_COLUMNS) if wanted.pop(row[1:], True)]
+        self._connection.rows_for(f"DELETE FROM {self.tables['articles']} WHERE version IN %s", outdated)
+        self.add_articles({name: [row[at] for row in wanted] for at, name in enumerate(ARTICLE_COLUMNS)})
 
     def delete_articles(self, keys: Sequence[ArticleKey]) -> None:
         stored = list(
-            map(ArticleKey, [key.source for key in keys], as_stored([key.id for key in keys], self._key_type))
+            map(ArticleKey, [key.source for key in keys], as_stored([key.id for key in keys], self.key_type))
         )
         self._delete(list(self._stored(stored, ARTICLE_COLUMNS[:2])))
 
     def delete_all_but(self, is_kept: Callable[[ArticleKey], bool], sources: Sources) -> None:
-        if shown := self._versioned:  # Nobody can be following tables that have no versions.
+        if (shown := self._versioned) and not self.are_the_first:  # Nobody can be following tables that have no versions.
             sql, last = f"SELECT version, source, article_id FROM {shown['articles']} WHERE version > %s", -1
             while rows := self._connection.rows(f"{sql} ORDER BY 1 LIMIT {PAGE_ROWS}", last):
                 self._delete([row for row in rows if not is_kept(sources.key(*row[1:]))])
@@ -62,21 +65,21 @@ class Results:
 
     def clear_groups(self) -> None:
         for name in ("links", "sizes"):
-            self._connection.rows(f"DELETE FROM {self._tables[name]}")
+            self._connection.rows(f"DELETE FROM {self.tables[name]}")
 
     def write_sizes(self, outdated: Sequence[int], columns: Mapping[str, Sequence[Any]]) -> None:
-        self._connection.rows_for(f"DELETE FROM {self._tables['sizes']} WHERE slot IN %s", outdated)
-        self._connection.insert(self._tables["sizes"], columns)
+        self._connection.rows_for(f"DELETE FROM {self.tables['sizes']} WHERE slot IN %s", outdated)
+        self._connection.insert(self.tables["sizes"], columns)
 
     def write_links(self, outdated: Sequence[int], spelt: Iterable[tuple[Sequence[str], Sequence[str]]]) -> None:
         """Takes parcels of the columns' names and the rows that `spell_rows` made of them."""
-        self._connection.rows_for(f"DELETE FROM {self._tables['links']} WHERE link_id IN %s", outdated)
+        self._connection.rows_for(f"DELETE FROM {self.tables['links']} WHERE link_id IN %s", outdated)
         for names, rows in spelt:
-            self._connection.insert_spelt(self._tables["links"], names, rows)
+            self._connection.insert_spelt(self.tables["links"], names, rows)
 
     def _stored(self, keys: Sequence[ArticleKey], columns: Sequence[str]) -> Iterator[Row]:
         """With its version first."""
-        sql = f"SELECT version, {', '.join(columns)} FROM {self._tables['articles']}"
+        sql = f"SELECT version, {', '.join(columns)} FROM {self.tables['articles']}"
         sql += " WHERE article_id IN %s AND source = %s"
         for source, ids in by_source(keys).items():
             exactly = set(ids)  # The column's collation may take others for the same.
@@ -84,14 +87,14 @@ class Results:
 
     def _delete(self, rows: Sequence[Row]) -> None:
         self._connection.rows_for(
-            f"DELETE FROM {self._tables['articles']} WHERE version IN %s", [row[0] for row in rows]
+            f"DELETE FROM {self.tables['articles']} WHERE version IN %s", [row[0] for row in rows]
         )
         ids = [ArticleKey(*row[1:]).id_text for row in rows]
         self._insert_versioned("deletions", {"source": [row[1] for row in rows], "article_id": ids})
 
     def _insert_versioned(self, table: str, columns: Mapping[str, Sequence[Any]]) -> None:
         first, self.version = self.version + 1, self.version + len(columns["source"])
-        self._connection.insert(self._tables[table], {**columns, "version": range(first, self.version + 1)})
+        self._connection.insert(self.tables[table], {**columns, "version": range(first, self.version + 1)})
 
 
 def is_intact(connection: Connection, tables: Tables, counts: Mapping[str, int]) -> bool:

@@ -32,6 +32,7 @@ seconds, usage = time.perf_counter() - started, resource.getrusage(resource.RUSA
 print(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)
 """
 ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("GATHER_DEDUP_")}
+ENVIRONMENT.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
 
 
 class Cost(NamedTuple):

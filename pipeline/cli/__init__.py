@@ -14,6 +14,7 @@ import click
 from pipeline.cli import pairs, passes, results, serving, setup
 from pipeline.cli.signals import stop_on_signals
 from pipeline.formats.output import JsonFormatter, SafeFormatter, say
+from pipeline.kernels.memory import tune_process
 from pipeline.model import DedupError, without_passwords
 
 INTERRUPTED = 130
@@ -47,6 +48,7 @@ def main() -> None:
     when_stopped = 0 if sys.argv[1:2] in (["daemon"], ["serve"]) else INTERRUPTED  # That is how those two end.
     stop_on_signals(when_stopped)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start threads that nothing here uses.
+    tune_process()
     status = run_command(sys.argv[1:])
     with suppress(BrokenPipeError):
         sys.stdout.flush()

@@ -6,7 +6,6 @@ import click
 
 from pipeline.cli.options import COMMON, connect, settings_options
 from pipeline.formats.output import SafeFormatter, say
-from pipeline.kernels.memory import tune_process
 
 
 @click.command(epilog="Example: gather-dedup run --db mysql://dedup@db.internal/gather")
@@ -14,7 +13,6 @@ from pipeline.kernels.memory import tune_process
 @settings_options(*COMMON, "cluster")
 def run(rebuild: bool, **flags: Any) -> None:
     """Brings the result tables up to date, and exits."""
-    tune_process()
     with connect(flags) as dedup:
         done = dedup.sync(rebuild=rebuild)
     say("\n".join(done.summary()))
@@ -24,7 +22,6 @@ def run(rebuild: bool, **flags: Any) -> None:
 @settings_options("every", "cron", *COMMON, "cluster")
 def daemon(**flags: Any) -> None:
     """Keeps the result tables up to date, on a schedule."""
-    tune_process()
     SafeFormatter.is_timed = True
     with connect(flags) as dedup:
         dedup.keep_current()

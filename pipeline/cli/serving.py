@@ -7,14 +7,12 @@ import click
 
 from pipeline.cli.options import COMMON, connect, settings_options
 from pipeline.formats.output import SafeFormatter
-from pipeline.kernels.memory import tune_process
 
 
 @click.command(epilog="Example: gather-dedup serve --config gather-dedup.toml --port 8080")
 @settings_options("host", "port", "every", "cron", *COMMON, "cluster")
 def serve(**flags: Any) -> None:
     """Runs the daemon, with review pages and an HTTP interface."""
-    tune_process()
     SafeFormatter.is_timed = True
     with suppress(KeyboardInterrupt), connect(flags) as dedup:
         from pipeline.web import server

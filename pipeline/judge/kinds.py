@@ -73,8 +73,8 @@ def _one_headline(pairs: Pairs) -> Any:
 
 def _is_digest(pairs: Pairs) -> Any:
     """Whether only the longer is titled as one, and it goes on after the shorter ends."""
-    is_named, facts = titles.match(pairs, DIGEST), overlap(pairs)
-    return is_named[1] & ~is_named[0] & (facts.tail_of_longer - facts.tail > LINE / 3)
+    is_named = titles.match(pairs, DIGEST, overlap(pairs).tail_of_longer - overlap(pairs).tail > LINE / 3)
+    return is_named[1] & ~is_named[0]
 
 
 def _leads_with_other_news(pairs: Pairs) -> Any:

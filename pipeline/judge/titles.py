@@ -84,11 +84,11 @@ def met(pairs: Pairs) -> Array:
     return share(np.array([facts.met, facts.met_of_longer]), np.array([facts.terms, facts.terms_of_longer]))
 
 
-def match(pairs: Pairs, pattern: re.Pattern[str]) -> Array:
-    """Whether each title has it, in rows as in `met`."""
-    found, rows = np.zeros(len(pairs.texts.articles), bool), distinct(pairs.shorter, pairs.longer)
+def match(pairs: Pairs, pattern: re.Pattern[str], among: Array) -> Array:
+    """Whether each title has it, in rows as in `met`. Only the pairs flagged in `among` are looked at."""
+    found, rows = np.zeros(len(pairs.texts.articles), bool), distinct(pairs.shorter[among], pairs.longer[among])
     found[rows] = [bool(pattern.search(pairs.texts.articles[row].title)) for row in rows.tolist()]
-    return np.array([found[pairs.shorter], found[pairs.longer]])
+    return np.array([found[pairs.shorter] & among, found[pairs.longer] & among])
 
 
 def each_has_a_subject(pairs: Pairs) -> Any:

@@ -13,7 +13,7 @@ from numpy import log1p, minimum
 
 from pipeline.judge import titles
 from pipeline.judge.figures import MANY, facing
-from pipeline.judge.overlap import barely_changed, overlap, reworded, same_wording
+from pipeline.judge.overlap import barely_changed, overlap, reworded, same_text, same_wording
 from pipeline.judge.own_words import own_words
 from pipeline.judge.pairs import LINE, SHORT, Pairs, remembered, share
 from pipeline.judge.reasons import Reason, doubts, rule, wording
@@ -60,7 +60,7 @@ def _excused(pairs: Pairs) -> Any:
 def _one_denies(pairs: Pairs) -> Array:
     """Whether only one title is a denial, unless the other's body denies as much."""
     articles, a, b = pairs.texts.articles, pairs.shorter, pairs.longer
-    denies = titles.match(pairs, DENIAL)
+    denies = titles.match(pairs, DENIAL, titles.likeness(pairs) < 1)
     found = denies[0] != denies[1]
     for at in np.flatnonzero(found):
         counts = [len(DENIAL.findall(articles[row].content)) for row in (a[at], b[at])]
@@ -79,7 +79,7 @@ def _roles_are_swapped(pairs: Pairs) -> Array:
 
 
 def _one_is_qualified(pairs: Pairs) -> Array:
-    found, articles = barely_changed(pairs) & (pairs.size < SHORT), pairs.texts.articles
+    found, articles = barely_changed(pairs) & (pairs.size < SHORT) & ~same_text(pairs), pairs.texts.articles
     for at in np.flatnonzero(found):
         a, b = (QUALIFIER.findall(articles[row].content) for row in (pairs.shorter[at], pairs.longer[at]))
         found[at] = len(a) != len(b)

@@ -54,19 +54,24 @@ def boilerplate_rows(articles: Sequence[Article], cleaned: Ragged, tokens: Ragge
     """The places of such bodies among some extracted articles. Only the few suspects are read one by one."""
     lengths = sizes(tokens)
     is_stub, is_cued = (lengths > 0) & (lengths <= LONGEST_STUB), _cue_counts(*tokens, _cue_table()) > 1
-    suspects = np.flatnonzero(is_stub | (is_cued & (lengths <= LONGEST_WALL))).tolist()
-    # A wall may have its own title, such as "Page not found", and that does not make it a report.
-    topics = [_OF_THE_PAGE.sub(" ", title) for title in clean([articles[row].title for row in suspects]).strings()]
-    titles = tokenize(Ragged.from_strings(topics))
-    for place, row in enumerate(suspects):
+    doubtful = []
+    for row in np.flatnonzero(is_stub | (is_cued & (lengths <= LONGEST_WALL))).tolist():
         text = str(cleaned.row(row).data, "utf-32-le")
         if lengths[row] <= LONGEST_ERROR and (_ERROR.search(text) or _POINTER.fullmatch(text)):
             yield row
         elif not _NEWS.search(text):
-            title, body = titles.row(place).tolist(), tokens.row(row).tolist()
-            is_label = is_stub[row] and len(title) > len(body) and max(body) < FIGURE and not _SENTENCE_END.search(text)
-            if _BROWSER_CHECK.search(text) or ((is_label or _is_wall(text)) and not _is_about(title, body)):
+            if _BROWSER_CHECK.search(text):
                 yield row
+            elif (is_wall := _is_wall(text)) or (is_stub[row] and not _SENTENCE_END.search(text)):
+                doubtful.append((row, is_wall))
+    # A wall may have its own title, such as "Page not found", and that does not make it a report.
+    topics = [_OF_THE_PAGE.sub(" ", title) for title in clean([articles[row].title for row, _ in doubtful]).strings()]
+    titles = tokenize(Ragged.from_strings(topics))
+    for place, (row, is_wall) in enumerate(doubtful):
+        title, body = titles.row(place).tolist(), tokens.row(row).tolist()
+        is_label = len(title) > len(body) and max(body) < FIGURE
+        if (is_wall or is_label) and not _is_about(title, body):
+            yield row
 
 
 def _is_wall(text: str) -> bool:

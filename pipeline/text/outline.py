@@ -4,6 +4,7 @@ Scripts and menus are nine tenths of a page. This skims them without the GIL, an
 """
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -32,12 +33,17 @@ UNREAD = _numbers("script style noscript textarea title select")
 def likely_articles(page: str) -> Iterator[list[tuple[int, int, float]]]:
     """The likeliest first: a box and those around it, each as its start, its end and its share of the page's text."""
     boxes = _boxes(code_points(page))
-    for place in np.argsort(-boxes["score"], kind="stable"):
+    whole, scores = max(int(boxes["length"][0]), 1), boxes["score"]
+    for place in chain([int(scores.argmax())], _runners_up(scores)):
         around: list[tuple[int, int, float]] = []
         while place >= 0 and len(around) < 30:
-            _, place, start, end, size, _ = boxes[place].item()
-            around.append((start, end, size / max(boxes[0]["length"], 1)))
+            _, place, start, end, size, _ = boxes.item(place)
+            around.append((start, end, size / whole))
         yield around
+
+
+def _runners_up(scores: Array) -> Iterator[int]:
+    yield from np.argsort(-scores, kind="stable")[1:].tolist()
 
 
 @kernel

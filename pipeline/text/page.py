@@ -25,6 +25,7 @@ UNSEEN = [
     "rt",
     "rp",
 ]
+MAY_BE_HIDDEN = ":is([hidden],[style*=none i],[style*=hidden i],[style*=font-size i])"
 MANY_LINKS = 30  # A fragment with more is a page that has lost its head.
 LINK_START, LINK_END = "\x01", "\x02"  # Put around each link before parsing, so that a line that is a link can be told.
 LONGEST_HEADER = 200  # Characters of path, headline, date and byline above a page's first sentence.
@@ -42,7 +43,7 @@ _BLOCK_TAG = re.compile(
 _BARE_BLOCK_TAG = re.compile(r"<(?:/?p|br ?/?)>")
 _BARE_TAG = re.compile(r"</?(?:p|br ?/?|strong|b|em|i|span)>")
 _ONLY_BARE_TAGS = re.compile(rf"(?:[^<]*+{_BARE_TAG.pattern})*+[^<]*+")
-_UNSEEN_TAG = re.compile(f"<(?:{'|'.join(UNSEEN)})", re.I | re.A)
+_UNSEEN_TAG = re.compile(f"<({'|'.join(UNSEEN)})", re.I | re.A)
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|(font-size\s*:\s*0(?![.\d]))", re.I)
 _BOX_NAMES = re.compile(r"""\s(?:class|id)=["']?([^"'>]*+)""")
 _FURNITURE = re.compile(
@@ -121,8 +122,7 @@ def _lines(markup: str, *, of_page: bool = False) -> list[str]:
         markup = markup.replace("<![CDATA[", "").replace("]]>", "")
     for piece in _pieces(markup):
         if body := LexborHTMLParser(_BLOCK_TAG.sub("\n<", piece), scripting=True).body:
-            if _UNSEEN_TAG.search(piece):
-                body.strip_tags(UNSEEN)
+            body.strip_tags(sorted(set(map(str.lower, _UNSEEN_TAG.findall(piece)))))
             if "=" in piece or "hidden" in piece:
                 _drop_hidden(body)
             if of_page:
@@ -146,10 +146,11 @@ def _pieces(markup: str) -> list[str]:
 
 def _drop_hidden(body: LexborNode) -> None:
     """Spares an element that holds the story: some sites hide it until a script has run."""
-    hidden = list(filter(_is_hidden, body.css("[hidden],[style]")))
+    hidden = list(filter(_is_hidden, body.css(MAY_BE_HIDDEN)))
     size = _size(body) if hidden else 0
     for node in reversed(hidden):
-        if (own := _size(node)) < size and not (3 * own > size and node.css_first("p,br,section")):
+        blocks = (child.css_first("p,br,section") for child in node.iter() if child.is_element_node)
+        if (own := _size(node)) < size and not (3 * own > size and any(blocks)):
             node.decompose(recursive=False)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from pymysql.converters import escape_item
 
-_NUMBERS = {int, float, bool, type(None)}
+_AS_IN_JSON = {int, float, bool, datetime, type(None)}
 
 
 def spell_rows(columns: Iterable[Sequence[Any]]) -> list[str]:
@@ -16,8 +16,8 @@ def spell_rows(columns: Iterable[Sequence[Any]]) -> list[str]:
 
 
 def _spell_column(values: Sequence[Any]) -> Iterable[str]:
-    if values and _NUMBERS.issuperset(map(type, values)):
-        return msgspec.json.encode(list(values))[1:-1].decode().split(",")  # JSON spells these as SQL does.
+    if values and _AS_IN_JSON.issuperset(map(type, values)):
+        return msgspec.json.encode(list(values))[1:-1].decode().replace('"', "'").split(",")
     return map({value: _spell(value) for value in set(values)}.__getitem__, values)
 
 

@@ -136,9 +136,9 @@ class Source:
                     if not len(page) % WEIGHED_ROWS:
                         size += _cost_beside_bodies(page[-WEIGHED_ROWS:])
                     if size > PAGE_BYTES:
-                        yield self._decode(page)
+                        yield self._decode(page, size)
                         page, size = [], 0
-                yield from [self._decode(page)] if page else []
+                yield from [self._decode(page, size)] if page else []
 
     def parse_id(self, text: str) -> ArticleKey:
         """From an id as a user types it: a binary one in hexadecimal."""
@@ -198,7 +198,8 @@ class Source:
     def _parts(self) -> dict[str, Column]:
         return {part: column for part in MOST_CHARACTERS if (column := getattr(self.columns, part))}
 
-    def _decode(self, rows: Sequence[Row]) -> SourcePage:
+    def _decode(self, rows: Sequence[Row], size: int) -> SourcePage:
+        """`size` leaves out what the last few rows cost beside their bodies."""
         ids, checksums, bodies, *others = zip(*rows, strict=True)
         blanks, is_collated = [""] * len(ids), bool(self.columns.id.collation)
         # A value that its column cut short may end in part of a character.
@@ -216,7 +217,7 @@ class Source:
             weights=others[-1] if is_collated else (),
             too_large=[place for place, body in enumerate(bodies) if body is None],
             bad_dates=moments.count(None) - list(map(str.strip, dates)).count(""),
-            size=sum(map(len, filter(None, bodies))) + _cost_beside_bodies(rows),
+            size=size + _cost_beside_bodies(rows[-(len(rows) % WEIGHED_ROWS or 1) :]),
         )
 
     def _strings(self, column: Column, values: Sequence[bytes | None], errors: str) -> list[str]:

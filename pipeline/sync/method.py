@@ -7,8 +7,8 @@ from importlib.metadata import version
 from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1]
-LIBRARIES = ("jieba", "opencc", "python-dateutil", "selectolax")
-OTHER_FILES = ("metrics.py", "model.py", "sync/columns.py", "sync/reading.py")  # Their tables shape the text.
+LIBRARIES = ("jieba", "opencc", "python-dateutil", "selectolax")  # Their tables shape the text.
+OTHER_FILES = ("metrics.py", "model.py", "db/source/table.py", "sync/columns.py", "sync/reading.py")
 
 
 @cache

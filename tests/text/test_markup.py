@@ -35,6 +35,7 @@ def short(value):
             "大桥通车",
         ),
         ('<div style="display:none"><p>大桥今天通车了。</p></div><p>加载中</p>', "大桥今天通车了。\n加载中"),
+        ('<p>大桥今天通车了。</p><p style="DISPLAY:NONE">买鞋就到鞋城</p>', "大桥今天通车了。"),
         ("&lt;p class=&quot;a&quot;&gt;甲&amp;nbsp;乙&lt;/p&gt;", "甲\xa0乙"),
         ("&amp;lt;p&amp;gt;甲&amp;lt;/p&amp;gt;", "甲"),
         (r"\u5927\u6865\n通车\ud83d\ude00", "大桥\n通车😀"),

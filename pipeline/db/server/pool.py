@@ -49,6 +49,7 @@ def _take(database: Database) -> Connection:
         close_idle(database)
     connection = Connection(database)
     connection.rows("SET SESSION TRANSACTION READ ONLY")
+    connection.rows("SET net_write_timeout = 600")  # Kernels may compile between two pages of one stream.
     return connection
 
 

@@ -48,12 +48,21 @@ class Column(NamedTuple):
         return self.is_bytes or (self.collation or "").startswith("latin1")
 
     @property
+    def weight(self) -> str:
+        """SQL for bytes that sort as this column of text does. `WEIGHT_STRING` alone does not always give those."""
+        name, collation = quote(self.name), self.collation or ""
+        if collation == "big5_chinese_ci":
+            return f"CAST(UPPER({name}) AS BINARY)"
+        is_padded = not re.search("_0900_|_nopad_", collation)  # Then a line break sorts before the end of the text.
+        return f"WEIGHT_STRING(CONCAT({name}, ' '))" if is_padded else f"WEIGHT_STRING({name})"
+
+    @property
     def definition(self) -> str:
         """The type for a column that joins to this one."""
         if self.is_integer:
             return re.sub(r"\(\d+\)| zerofill", "", self.type)
-        # Newer servers call utf8 utf8mb3, and all of them take the older name.
-        return f"{self.type} COLLATE {self.collation.replace('utf8mb3', 'utf8')}" if self.collation else self.type
+        # Older servers call utf8mb3 utf8, which newer ones may take for utf8mb4.
+        return f"{self.type} COLLATE {self.collation.replace('utf8_', 'utf8mb3_')}" if self.collation else self.type
 
 
 class Columns(NamedTuple):
@@ -96,12 +105,17 @@ def list_columns(connection: Connection, table: str) -> list[Column]:
 
 
 def indexed_columns(connection: Connection, table: str) -> dict[str, bool] | None:
-    """The columns that lead an index on their whole value, and whether each is unique. None for a view."""
+    """The columns that lead an index which serves ranges of their whole value, and whether each is unique.
+
+    None for a view.
+    """
     schema, name = split_name(connection, table)
     rows = connection.rows(f"SHOW INDEX FROM {quote(schema, name)}")
     if not rows and list_tables(connection, schema).get(name) == "VIEW":
         return None
     compound = {row[2] for row in rows if row[3] > 1}
+    # The last columns are MariaDB's Ignored, or MySQL's Visible and Expression.
+    rows = [row for row in rows if row[10] not in ("HASH", "FULLTEXT") and row[13:] not in (("YES",), ("NO", None))]
     leading = [(row[4], not row[1] and row[2] not in compound) for row in rows if row[3] == 1 and row[7] is None]
     return dict(sorted(leading, key=lambda column: column[1]))
 

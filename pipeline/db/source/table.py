@@ -192,7 +192,7 @@ class Source:
         content, key = self.columns.content, self.columns.id
         body = f"IF(LENGTH({quote(content.name)}) > {MOST_BYTES}, NULL, IFNULL({_text(content)}, ''))"
         parts = [f"LEFT({_text(column)}, {MOST_CHARACTERS[part]})" for part, column in self._parts.items()]
-        return ", ".join([self.key, self.checksum, body, *parts, *[f"WEIGHT_STRING({self.key})"] * bool(key.collation)])
+        return ", ".join([self.key, self.checksum, body, *parts, *[key.weight] * bool(key.collation)])
 
     @cached_property
     def _parts(self) -> dict[str, Column]:

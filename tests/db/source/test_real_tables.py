@@ -56,6 +56,28 @@ def test_keys(bare, monkeypatch, kind, ids):
     assert bare.copies() == {}
 
 
+@pytest.mark.parametrize(
+    ("collation", "ids"),
+    [
+        ("utf8mb4_general_ci", ["a/1", "a/2", "a/2\n"]),
+        ("big5_chinese_ci", [chr(point) for point in range(0x4E00, 0x6400, 9) if chr(point).encode("big5", "ignore")]),
+        ("utf8mb3_general_ci", ["a", "B", "新"]),
+    ],
+)
+def test_a_pass_finds_nothing_to_do_however_the_ids_collate(bare, monkeypatch, collation, ids):
+    monkeypatch.setattr("pipeline.sync.scan.RANGE_ROWS", 3)
+    fill(bare, f"id VARCHAR(9) COLLATE {collation} PRIMARY KEY, content TEXT", [(key, "") for key in ids])
+    bare.run()
+    assert bare.run().summary() == ["No article is new, edited or deleted."]
+
+
+def test_an_index_that_serves_no_range_is_no_key(bare):
+    fill(bare, "id VARCHAR(9), content TEXT, FULLTEXT (id)", [("a", TEXT), ("b", TEXT)])
+    apply_cure(bare, bare.refusal("run"))
+    bare.run()
+    assert bare.copies() == {"b": "a"}
+
+
 @pytest.mark.parametrize("kept", [True, False])
 def test_an_id_that_changes_only_in_case(bare, kept):
     fill(bare, "id VARCHAR(9) COLLATE utf8mb4_general_ci PRIMARY KEY, content TEXT", [(key, TEXT) for key in "abc"])

@@ -1,6 +1,9 @@
 """Whole passes over the corpus."""
 
+import logging
+import os
 import random
+import time
 from collections.abc import Iterator
 from functools import partial
 
@@ -107,20 +110,29 @@ def batches(lab: Lab) -> Iterator[str]:
 
 
 def cluster(lab: Lab) -> Iterator[str]:
-    from distributed import Client, LocalCluster
+    from distributed import Client
+    from distributed.deploy.subprocess import SubprocessCluster
 
-    local = {"dashboard_address": "127.0.0.1:0"}
-    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", **local) as dask, Client(dask) as client:
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": logging.ERROR}
+    with SubprocessCluster(n_workers=2, threads_per_worker=1, **local) as dask, Client(dask) as client:
         tune_process()
+        client.wait_for_workers(2)
         client.run(tune_process)
-        for _ in range(2):  # The first round warms the workers up.
+        ids = [os.getpid(), client.run_on_scheduler(os.getpid), *client.run(os.getpid).values()]
+
+        def spent() -> list[float]:
+            return [time.monotonic(), lab.server_seconds(), *(sum(psutil.Process(pid).cpu_times()[:2]) for pid in ids)]
+
+        rounds = []
+        for _ in range(lab.rounds + 1):  # The first warms the workers up.
             lab.corpus("news").clear()
-            processes = [psutil.Process(), *map(psutil.Process, client.run(lambda: psutil.Process().pid).values())]
-            before = [sum(process.cpu_times()[:2]) for process in processes] + [lab.server_seconds()]
-            seconds = seconds_of(Passes(Settings(cluster=dask.scheduler_address), lab.corpus("news").database).run)
-            after = [sum(process.cpu_times()[:2]) for process in processes] + [lab.server_seconds()]
-    coordinator, *workers, server = np.subtract(after, before)
+            before = spent()
+            Passes(Settings(cluster=dask.scheduler_address), lab.corpus("news").database).run()
+            rounds.append(np.subtract(spent(), before))
+    seconds, server, coordinator, scheduler, *workers = np.median(rounds[1:], axis=0)
+    outside = coordinator + scheduler + sum(workers)
     yield (
-        f"cluster of 2 processes: {seconds:.1f} s. Processor time: coordinator and scheduler {coordinator:.1f} s "
-        f"({coordinator / (coordinator + sum(workers)):.0%}), workers {sum(workers):.1f} s, MySQL {server:.1f} s"
+        f"cluster of 2 processes: {seconds:.1f} s. Processor time: coordinator {coordinator:.1f} s "
+        f"({coordinator / outside:.0%}), Dask's scheduler {scheduler:.1f} s ({scheduler / outside:.0%}), "
+        f"workers {sum(workers):.1f} s, MySQL {server:.1f} s"
     )

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -84,11 +85,11 @@ class Cluster(Workers):
 
     def submit(self, function: Callable[..., Any], *arguments: Any, shard: int | None = None) -> Any:
         home = {} if shard is None else {"workers": [self._homes[shard]], "allow_other_workers": True}
+        first = next((at for at, one in enumerate(arguments) if isinstance(one, _Watched)), len(arguments))
+        task = partial(function, *arguments[:first])  # Or Dask would look through every item of them for a future.
+        rest = (one.future if isinstance(one, _Watched) else one for one in arguments[first:])
         # Not pure: the same range gives another answer once its rows have changed.
-        return _Watched(
-            self._client.submit(function, *(getattr(one, "future", one) for one in arguments), pure=False, **home),
-            self._await_workers,
-        )
+        return _Watched(self._client.submit(task, *rest, pure=False, **home), self._await_workers)
 
     def share(self, value: Any) -> Any:
         return self.submit(_same, value)  # Unlike scattered data, a task's result outlives the worker that held it.

@@ -43,6 +43,9 @@ def test_the_tables_are_identical_even_if_a_worker_is_killed(new_crawl, own_serv
         seen = str(
             [list(cluster.scheduler.transition_log), client.get_scheduler_logs(), client.get_worker_logs(), caplog.text]
         )
+        client.wait_for_workers(2)
+        client.run(exec, "import pipeline.sync.method as gone; del gone.method", {}, workers=[min(client.nthreads())])
+        assert "another version" in crawl.refusal("run", "--cluster", cluster.scheduler_address)
     assert crawl.results() == expected
     assert "read_rows" in seen
     assert "open_parcel" in seen

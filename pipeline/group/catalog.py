@@ -71,16 +71,17 @@ class Catalog:
 
     def sort(self) -> None:
         """Brings `by_key` up to date with what was added and retired."""
-        first = len(self.key_ranks)
-        added = first + np.flatnonzero(self.leaders[first:] != GONE)
-        numbers, key = self.rows["source"][added], self._sort_keys.__getitem__
+        first, key = len(self.key_ranks), self._sort_keys.__getitem__
+        keys, numbers = np.fromiter(self._sort_keys[first:], object), self.rows["source"][first:].copy()
         for name, number in self.sources.items():
             slots = self._by_id.get(name, self.by_key[:0])
-            slots, new = slots[self.leaders[slots] != GONE], sorted(added[numbers == number].tolist(), key=key)
-            if new and len(slots) and key(new[0]) <= key(slots[-1]):
-                slots = np.insert(slots, [bisect_left(slots.data, key(slot), key=key) for slot in new], new)
-            elif new:
-                slots = np.concatenate([slots, np.array(new, np.int32)])
+            added = np.flatnonzero((numbers == number) & (self.leaders[first:] != GONE))
+            slots = slots[self.leaders[slots] != GONE]
+            new = (first + added[np.argsort(keys[added], kind="stable")]).astype(np.int32)
+            if len(new) and len(slots) and key(new[0]) <= key(slots[-1]):
+                slots = np.insert(slots, [bisect_left(slots.data, key(slot), key=key) for slot in new.data], new)
+            elif len(new):
+                slots = np.concatenate([slots, new])
             self._by_id[name] = slots
         names = sorted(self._by_id)
         self._starts = dict(zip(names, offsets_of([len(self._by_id[name]) for name in names]).tolist(), strict=False))

@@ -3,6 +3,7 @@
 from pipeline.db.store.journal import Journal
 from pipeline.db.store.state import State
 from pipeline.group.catalog import Catalog
+from pipeline.kernels.memory import return_freed_memory
 
 
 def follow_journal(journal: Journal, state: State, kept: Catalog | None) -> Catalog:
@@ -15,6 +16,8 @@ def follow_journal(journal: Journal, state: State, kept: Catalog | None) -> Cata
     if catalog.last_entry < state.last_entry:
         catalog.replay(journal.read(catalog.last_entry, state.last_entry))
         catalog.sort()
+        if catalog is not kept:
+            return_freed_memory()
     return catalog
 
 

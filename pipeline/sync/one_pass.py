@@ -75,7 +75,7 @@ class Pass:
         self.run.save(self.writer, self.tables)
         with closing(Spool()) as spool:
             self.job = self.job._replace(spool=spool if self.workers.share_memory else None)
-            spooled = self._fingerprint(chain(first, changes))
+            spooled = spool.settle(self._fingerprint(chain(first, changes)))
             self.run.articles_deleted = scan.deleted
             with self._publishing() as publication:
                 self._publish(docket, publication, *self._group(docket, publication, old_leaders, spooled))

@@ -18,10 +18,11 @@ from pipeline.kernels.arrays import Array, offsets_of
 from pipeline.kernels.cache import cache_folder
 from pipeline.model import Article
 
-MEMORY_CHARACTERS = 75_000_000
+MEMORY_CHARACTERS = 100_000_000
 ARTICLE_CHARACTERS = 300  # What is kept beside a body.
 IN_MEMORY = -1  # As a length. The start is then a place in a list.
 DISK_SHARE = 0.25  # Of the free space, at most. Whatever does not fit is read from the server.
+CODEC = "utf-16-le", "surrogatepass"  # For Chinese, it is several times as quick as UTF-8.
 MAPPED_ARTICLES = 100  # What a map has touched counts as memory until it is closed.
 
 
@@ -44,14 +45,15 @@ class Spool:
                 self._kept += articles
                 places = np.arange(len(self._kept) - len(articles), len(self._kept))
                 return np.column_stack([places, np.full(len(articles), IN_MEMORY)])
-        packed = list(map(pickle.dumps, map(tuple, articles)))
-        offsets, whole = offsets_of(list(map(len, packed))), b"".join(packed)
-        with self._lock, suppress(OSError):
-            start = self._file.seek(self._size)
-            if start + len(whole) <= self._room and self._file.write(whole) == len(whole):
-                self._size += len(whole)
-                return np.column_stack([start + offsets[:-1], np.diff(offsets)])
-        return not_kept(len(articles))
+        return self._store(articles)
+
+    def settle(self, spans: Array) -> Array:
+        """Takes what `write` gave, once all is written. If most went to the file, the rest follow."""
+        if self._characters > 2 * MEMORY_CHARACTERS and self._kept:
+            moved, in_memory = np.concatenate([*map(self._store, batches(self._kept, 1000))]), spans[:, 1] == IN_MEMORY
+            spans[in_memory] = moved[spans[in_memory, 0]]
+            self._kept.clear()
+        return spans
 
     def read(self, spans: Array) -> list[Article | None]:
         """Through a map, as a system call for each would hand the GIL to another thread each time."""
@@ -61,12 +63,23 @@ class Spool:
         for some in batches(np.flatnonzero(spans[:, 1] > 0).tolist(), MAPPED_ARTICLES):
             with mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ) as whole:
                 for place, (start, length) in zip(some, spans[some].tolist(), strict=True):
-                    articles[place] = Article(*pickle.loads(whole[start : start + length]))
+                    content, *rest = pickle.loads(whole[start : start + length])
+                    articles[place] = Article(str(content, *CODEC), *rest)
         return articles
 
     def close(self) -> None:
         self._file.close()
         self._kept.clear()
+
+    def _store(self, articles: Sequence[Article]) -> Array:
+        packed = [pickle.dumps((content.encode(*CODEC), *rest)) for content, *rest in articles]
+        offsets, whole = offsets_of(list(map(len, packed))), b"".join(packed)
+        with self._lock, suppress(OSError):
+            start = self._file.seek(self._size)
+            if start + len(whole) <= self._room and self._file.write(whole) == len(whole):
+                self._size += len(whole)
+                return np.column_stack([start + offsets[:-1], np.diff(offsets)])
+        return not_kept(len(articles))
 
 
 def not_kept(count: int) -> Array:

@@ -14,7 +14,6 @@ from pipeline.db.server.connection import Connection, Stream
 from pipeline.db.server.opening import open_database
 from pipeline.db.server.pool import borrow
 from pipeline.db.server.query import run_query
-from pipeline.db.store.journal import Journal
 from pipeline.db.store.reader import Entry, Reader
 from pipeline.db.store.runs import Run
 from pipeline.db.store.status import read_status
@@ -134,8 +133,8 @@ class Dedup:
         """Articles, and the sizes of their groups."""
         from pipeline.sync.browsing import browse
 
-        with borrow(self.database) as connection, self._lookup.view(connection) as view:
-            return browse(view.catalog, Journal(connection, view.reader.tables["journal"]), wanted, count, offset)
+        with borrow(self.database) as connection:
+            return browse(self._lookup, connection, wanted, count, offset)
 
     def sites(self) -> dict[str, int]:
         """How many articles each has."""

@@ -20,6 +20,11 @@ class Article(NamedTuple):
     site: str = ""
 
     @property
+    def address(self) -> str:
+        """The URL without its scheme or a last slash."""
+        return self.url.split("//", 1)[-1].rstrip("/")
+
+    @property
     def heading(self) -> str:
         """The title or, failing that, the opening words."""
         return " ".join(self.title.split()) or " ".join(re.sub("<[^>]*>?", " ", self.content[:2000]).split())[:40]

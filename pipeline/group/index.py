@@ -13,7 +13,7 @@ from pipeline.group.catalog import GONE, Catalog
 from pipeline.group.journal import SHAPE
 from pipeline.group.segment import HALF, entries_of
 from pipeline.kernels.arrays import Array, offsets_of
-from pipeline.kernels.jit import inline, kernel, signed, subroutine
+from pipeline.kernels.jit import inline, kernel, prefetch, signed, subroutine
 from pipeline.text.fingerprint import Fingerprints
 from pipeline.text.sketch import FEWEST_KEYS, KEY_LIMIT, SURE_KEYS
 
@@ -25,7 +25,8 @@ HAMPERED, FLOODED = 1, 2  # Crowded keys may have hidden a candidate; or they ar
 # body as its leader or, in a large group, as an earlier follower.
 RETIRED, TWIN, FOLLOWER, LEADER = range(4)
 LARGE_GROUP = 10
-SHORT_TOKENS, RECURS_SECONDS = 250, 3 * 86_400
+LINE, BRIEF, SHORT = 45, 80, 250  # In syllables.
+RECURS_SECONDS = 3 * 86_400
 NEVER, RANK_BITS = 2**34, 28  # A time holds a second, which is the first of these if there is no date, and a rank.
 OUTSIDER = -1  # The slot of a text that is not in the index.
 # The holders of one key of one asker, as a stretch of `Ballots.holders`.
@@ -80,7 +81,8 @@ def are_candidates(two: Fingerprints, published: Array) -> bool:
 
 def shapes_of(fingerprints: Fingerprints) -> Array:
     shapes = _shapes(*fingerprints.sketches)
-    shapes["is_short"], shapes["figures"] = fingerprints.lengths < SHORT_TOKENS, fingerprints.figures
+    shapes["size"], shapes["figures"] = np.minimum(fingerprints.sizes, SHORT), fingerprints.figures
+    shapes["address"] = np.where(fingerprints.addresses, 1 + fingerprints.addresses % 255, 0)
     return shapes
 
 
@@ -232,15 +234,13 @@ def _tally(
                     other = holders[at]
                     voted[met], met = other, met + np.uint64(votes[other] == 0)
                     votes[other] = votes[other] | SURE_VOTE if ballot.kind >= SURE else votes[other] + 1
-        for other in voted[:met]:
+        for other in voted[: _drop_lone_votes(voted[:met], votes, shapes, times, 1 + (shape.grams > 1 and not crowds))]:
             count, votes[other] = signed(votes[other]), 0
-            if other == slots[asker] or (count < 2 and shape.grams > 1 and not crowds):
-                continue
             is_sure, count = count >= SURE_VOTE, count % SURE_VOTE
+            if other == slots[asker] or _is_recurring(shape, shapes[other], own_times[asker], times[other], is_sure):
+                continue
             fewer, more = _comparable_keys(shape, shapes[other])
-            if not is_sure and (
-                8 * count < fewer or _is_recurring(shape, shapes[other], own_times[asker], times[other])
-            ):
+            if not is_sure and 8 * count < fewer:
                 continue
             if crowding[asker] != FLOODED or count < crowds:
                 count += _probably_held(crowded[:crowds], shapes[other])
@@ -265,11 +265,26 @@ def _by_asker(ballots: Array, askers: int) -> tuple[Array, Array]:
 
 
 @inline
-def _is_recurring(a: Any, b: Any, time_a: int, time_b: int) -> bool:
-    """Whether the two are one wording used again, as most pairs of flashes are: days apart, with other figures."""
-    second_a, second_b = time_a >> RANK_BITS, time_b >> RANK_BITS
-    is_later = abs(second_a - second_b) > RECURS_SECONDS and max(second_a, second_b) < NEVER
-    return bool(is_later and (a.is_short or b.is_short) and a.figures & ~b.figures and b.figures & ~a.figures)
+def _drop_lone_votes(voted: Array, votes: Array, shapes: Array, times: Array, least: int) -> int:
+    """Brings the slots with enough votes to the front, and counts them. It sends for what will be asked of each."""
+    kept = 0
+    for slot in voted:
+        is_kept = votes[slot] >= least
+        voted[np.uint64(kept)], votes[slot], kept = slot, votes[slot] * is_kept, kept + is_kept
+    for slot in voted[:kept]:
+        prefetch(shapes, slot)
+        prefetch(times, slot)
+    return kept
+
+
+@inline
+def _is_recurring(a: Any, b: Any, time_a: int, time_b: int, is_sure: bool) -> bool:
+    """Whether the two are one wording used again, as most pairs of flashes are. The verdict would keep them apart."""
+    second_a, second_b, smaller = time_a >> RANK_BITS, time_b >> RANK_BITS, min(a.size, b.size)
+    if abs(second_a - second_b) <= RECURS_SECONDS or max(second_a, second_b) >= NEVER or a.address == b.address != 0:
+        return False
+    is_brief = smaller < LINE or (smaller < BRIEF and 2 * max(a.size, b.size) < 3 * smaller)
+    return bool(is_brief or (smaller < SHORT and not is_sure and a.figures & ~b.figures and b.figures & ~a.figures))
 
 
 @inline

@@ -29,7 +29,8 @@ SHAPE = np.dtype(
         ("sampled", "<u2"),  # and of those, the ones that are no top-ups.
         ("highest", "<u4"),  # Of the grams.
         ("bits", "<u4", 8),  # One for each gram, by its last byte.
-        ("is_short", "?"),
+        ("size", "u1"),  # In syllables, as far as that goes.
+        ("address", "u1"),  # A hash of it, or 0 if there is none.
         ("figures", "<u8"),  # A bit for each.
     ]
 )

@@ -8,7 +8,7 @@ import numpy as np
 from numpy import log1p, minimum
 
 from pipeline.judge.overlap import PASSAGE, overlap, reworded, runs, same_wording
-from pipeline.judge.pairs import SHORT, Pairs, record, remembered, share
+from pipeline.judge.pairs import SHORT, Facts, Pairs, record, remembered, share
 from pipeline.judge.reasons import Reason, doubts, rule, wording
 from pipeline.judge.terms import COUNTED, IN_A, IN_B, mark, new_table, term
 from pipeline.judge.timing import HALF_A_DAY, hours_apart, passed_on, same_address
@@ -47,14 +47,14 @@ def held(pairs: Pairs) -> Any:
     """Wherever in the articles they stand. This needs no lining up, so it is quick."""
     facts, texts = np.zeros(len(pairs), HELD), pairs.texts
     _count_held(facts, pairs.shorter, pairs.longer, *_figures_of(*texts.tokens), *_figures_of(*texts.titles))
-    return facts.view(np.recarray)
+    return Facts(facts)
 
 
 @remembered
 def facing(pairs: Pairs) -> Any:
     facts, matches = np.zeros(len(pairs), FACING), runs(pairs)
     _count_facing(facts, pairs.shorter, pairs.longer, matches.rows, matches.spans, *pairs.texts.tokens)
-    return facts.view(np.recarray)
+    return Facts(facts)
 
 
 @remembered

@@ -7,7 +7,7 @@ import numpy as np
 from numpy import maximum, minimum
 
 from pipeline.judge.align import Runs, find_runs
-from pipeline.judge.pairs import Pairs, record, remembered, share
+from pipeline.judge.pairs import Facts, Pairs, record, remembered, share
 from pipeline.judge.reasons import Reason, doubts, rule, wording
 from pipeline.judge.timing import DAY, hours_apart, passed_on, same_address
 from pipeline.kernels.arrays import Array
@@ -66,7 +66,7 @@ def overlap(pairs: Pairs) -> Any:
     is_headline = bare_headline(pairs)
     facts[is_headline] = 0
     facts["coverage"][is_headline] = 1
-    return facts.view(np.recarray)
+    return Facts(facts)
 
 
 @remembered

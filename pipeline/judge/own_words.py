@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from pipeline.judge.overlap import overlap
-from pipeline.judge.pairs import Pairs, record, remembered
+from pipeline.judge.pairs import Facts, Pairs, record, remembered
 from pipeline.judge.rarity import RAREST, Rated, capitals, rate
 from pipeline.judge.terms import IN_A, IN_B, IN_TITLE_A, IN_TITLE_B, mark_all, new_table, term
 from pipeline.judge.titles import likeness
@@ -60,7 +60,7 @@ def own_words(pairs: Pairs) -> OwnWords:
     sides, spans = np.zeros(rows.shape, SIDE), np.column_stack([ends[:-1], ends[1:]]).reshape(-1, 2, 2)
     idfs = np.zeros(ends[-1], np.float32)
     _gather(sides, spans, idfs, rows, differ, *texts.tokens, texts.weights, bodies, titles)
-    return OwnWords(sides.view(np.recarray), spans, idfs)
+    return OwnWords(Facts(sides), spans, idfs)
 
 
 @kernel

@@ -51,6 +51,20 @@ class Pairs:
         return np.asarray(2 * self.size > self.size_of_longer)
 
 
+class Facts:
+    """Records, with each field as an attribute. `np.recarray` would make a new view at every look."""
+
+    def __init__(self, records: Any) -> None:
+        self._records = records
+
+    def __getitem__(self, some: Any) -> "Facts":
+        return Facts(self._records[some])
+
+    def __getattr__(self, name: str) -> Any:
+        setattr(self, name, self._records[name])
+        return getattr(self, name)
+
+
 def remembered(finder: Callable[[Pairs], Found]) -> Callable[[Pairs], Found]:
     """For a function with a result for each pair: it runs once, and any selection of the pairs keeps its share."""
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from pipeline.judge.overlap import PASSAGE, runs
 from pipeline.judge.own_words import own_words
-from pipeline.judge.pairs import Pairs, record, remembered
+from pipeline.judge.pairs import Facts, Pairs, record, remembered
 from pipeline.judge.titles import same_ends
 from pipeline.kernels.arrays import Array
 from pipeline.kernels.jit import inline, kernel, signed, subroutine
@@ -56,7 +56,7 @@ def swaps(pairs: Pairs) -> Any:
     facts, texts, matches, own = np.zeros(len(pairs), SWAPS), pairs.texts, runs(pairs), own_words(pairs)
     found = matches.rows, matches.spans, own.idfs, own.spans
     _gather(facts, pairs.shorter, pairs.longer, *found, *texts.tokens, *texts.titles, _directions())
-    return facts.view(np.recarray)
+    return Facts(facts)
 
 
 @cache

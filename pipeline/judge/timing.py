@@ -29,7 +29,7 @@ SAME_SITE = wording("same_site", "one site published both", "两篇出自同一�
 def same_address(pairs: Pairs) -> Array:
     same, articles = pairs.texts.sites[pairs.shorter] == pairs.texts.sites[pairs.longer], pairs.texts.articles
     addresses, rows = np.empty(len(articles), object), distinct(pairs.shorter[same], pairs.longer[same])
-    addresses[rows] = [articles[row].url.split("//", 1)[-1].rstrip("/") for row in rows.tolist()]
+    addresses[rows] = [articles[row].address for row in rows.tolist()]
     same[same] = addresses[pairs.shorter[same]] == addresses[pairs.longer[same]]
     same[same] = [bool(OF_AN_ARTICLE.match(address)) for address in addresses[pairs.shorter[same]]]
     return np.asarray(same)

@@ -10,7 +10,7 @@ from numpy import maximum
 
 from pipeline.judge.figures import may_differ
 from pipeline.judge.overlap import overlap, own_stretch
-from pipeline.judge.pairs import SHORT, Pairs, record, remembered, share
+from pipeline.judge.pairs import SHORT, Facts, Pairs, record, remembered, share
 from pipeline.judge.reasons import Reason, doubts, rule, wording
 from pipeline.judge.terms import (
     COUNTED,
@@ -58,7 +58,7 @@ OTHER_TITLE = wording(
 def _counts(pairs: Pairs) -> Any:
     facts, texts = np.zeros(len(pairs), TITLES), pairs.texts
     _gather(facts, pairs.shorter, pairs.longer, *texts.tokens, *texts.titles, _part_marks())
-    return facts.view(np.recarray)
+    return Facts(facts)
 
 
 def has_title(pairs: Pairs) -> Array:

@@ -52,9 +52,10 @@ def judge(
     verdicts, left = np.zeros(len(pairs), VERDICT), np.arange(len(pairs))
     for stage in stages:
         through = np.flatnonzero(~np.any([rule(pairs) for rule in stage], axis=0))
-        pairs, left = pairs[through], left[through]
-        if not len(left):
+        if not len(through):
             return verdicts
+        if len(through) < len(left):
+            pairs, left = pairs[through], left[through]
     weights = weights or fitted_weights()
     odds = sum(weights[name] * values for name, values in terms(pairs, weights).items())
     scores = np.where(overlap.same_text(pairs), 1, 0.5 + 0.5 * np.tanh(odds / 2))

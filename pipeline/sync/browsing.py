@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pipeline.db.server.connection import Connection
 from pipeline.db.store.journal import Journal
 from pipeline.group.catalog import GONE, UNDATED, Catalog
 from pipeline.kernels.arrays import Array
 from pipeline.model import ArticleKey
+from pipeline.sync.lookup import Lookup
 from pipeline.sync.reading import searchable
 from pipeline.text.dates import DAY, microseconds
 
@@ -23,26 +25,22 @@ class Filter(NamedTuple):
     only_grouped: bool = False
 
 
-def browse(catalog: Catalog, journal: Journal, wanted: Filter, count: int, offset: int) -> list[tuple[ArticleKey, int]]:
+def browse(
+    lookup: Lookup, connection: Connection, wanted: Filter, count: int, offset: int
+) -> list[tuple[ArticleKey, int]]:
     """Articles and the sizes of their groups: the latest published first or, for a text, the latest read."""
-    published, is_wanted = catalog.rows["published"], catalog.originals != GONE
-    sizes = np.bincount(catalog.originals[is_wanted], minlength=1)
-    if wanted.site:
-        is_wanted &= catalog.rows["site"] == catalog.sites.get(wanted.site, len(catalog.sites))
-    if wanted.first_day or wanted.last_day:
-        first, last = (
-            microseconds(datetime.combine(day, time.min)) or 0
-            for day in (wanted.first_day or date.min, wanted.last_day or date.max)
-        )
-        is_wanted &= (first <= published) & (published < last + DAY)
-    if wanted.only_grouped:
-        is_wanted &= sizes[catalog.originals] > 1
-    if searchable(wanted.text).split():
-        found = (slot for slot in _labelled(catalog, journal, searchable(wanted.text).split()) if is_wanted[slot])
-        slots = np.array(list(islice(found, offset, offset + count)), int)
-    else:
-        slots = _latest(np.flatnonzero(is_wanted), published, offset + count)[offset:]
-    return list(zip(catalog.keys(slots), sizes[catalog.originals[slots]].tolist(), strict=True))
+    with lookup.view(connection) as view:
+        catalog, words = view.catalog, searchable(wanted.text).split()
+        originals, pages = catalog.originals.copy(), catalog.pages.copy()
+        sizes = np.bincount(originals[originals != GONE], minlength=1)
+        is_wanted = _filter(catalog, sizes, wanted)
+        if not words:
+            slots = _latest(np.flatnonzero(is_wanted), catalog.rows["published"], offset + count)[offset:]
+    if words:  # The server reads every title, and checks need not wait for that.
+        labelled = _labelled(pages, Journal(connection, view.reader.tables["journal"]), words)
+        slots = np.array(list(islice((slot for slot in labelled if is_wanted[slot]), offset, offset + count)), int)
+    with lookup.view(connection):
+        return list(zip(catalog.keys(slots), sizes[originals[slots]].tolist(), strict=True))
 
 
 def count_by_site(catalog: Catalog) -> dict[str, int]:
@@ -56,9 +54,26 @@ def count_by_site(catalog: Catalog) -> dict[str, int]:
     )
 
 
-def _labelled(catalog: Catalog, journal: Journal, words: list[bytes]) -> Iterator[int]:
-    first_slots = dict(zip(catalog.pages["entry"].tolist(), catalog.pages["first_slot"].tolist(), strict=True))
-    for entry, labels in journal.labels_with(max(words, key=len), min(first_slots, default=1) - 1, catalog.last_entry):
+def _filter(catalog: Catalog, sizes: Array, wanted: Filter) -> Array:
+    """Flags the slots that meet all but its text."""
+    published, is_wanted = catalog.rows["published"], catalog.originals != GONE
+    if wanted.site:
+        is_wanted &= catalog.rows["site"] == catalog.sites.get(wanted.site, len(catalog.sites))
+    if wanted.first_day or wanted.last_day:
+        first, last = (
+            microseconds(datetime.combine(day, time.min)) or 0
+            for day in (wanted.first_day or date.min, wanted.last_day or date.max)
+        )
+        is_wanted &= (first <= published) & (published < last + DAY)
+    if wanted.only_grouped:
+        is_wanted &= sizes[catalog.originals] > 1
+    return np.asarray(is_wanted)
+
+
+def _labelled(pages: Array, journal: Journal, words: list[bytes]) -> Iterator[int]:
+    first_slots = dict(zip(pages["entry"].tolist(), pages["first_slot"].tolist(), strict=True))
+    after, last = min(first_slots, default=1) - 1, max(first_slots, default=0)
+    for entry, labels in journal.labels_with(max(words, key=len), after, last):
         yield from reversed(
             [
                 slot

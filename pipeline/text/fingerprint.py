@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from pipeline.text.clean import clean
 from pipeline.text.lexicon import load_lexicon
 from pipeline.text.sketch import sketch
 from pipeline.text.sure_keys import RHYTHMS, sure_hashes
-from pipeline.text.tokens import digests, figure_bits, tokenize
+from pipeline.text.tokens import digests, figure_bits, sizes, tokenize
 from pipeline.text.wording import Wording
 
 
@@ -22,8 +23,9 @@ class Fingerprints(NamedTuple):
     simhashes: Array  # Of no meaning unless the status is ok.
     sketches: Ragged  # Empty for an article that is not to be compared.
     digests: Array  # Of the body's letters, whatever its markup, width, script, spacing and punctuation.
-    lengths: Array  # In tokens.
+    sizes: Array  # In syllables.
     figures: Array  # A bit, of 64, for each figure in the title or the body.
+    addresses: Array  # A checksum of each, or 0.
 
 
 def fingerprint(articles: Sequence[Article], recipe: Recipe, junk: Collection[int] = ()) -> Fingerprints:
@@ -43,7 +45,8 @@ def fingerprint(articles: Sequence[Article], recipe: Recipe, junk: Collection[in
     if not is_ok.all():
         keys = Ragged(keys.values[np.repeat(is_ok, keys.lengths)], offsets_of(keys.lengths * is_ok))
     figures = figure_bits(*tokens) | figure_bits(*title_tokens)
-    return Fingerprints(statuses, wording.simhashes(), keys, bodies, tokens.lengths, figures)
+    addresses = [crc32(article.address.encode(errors="replace")) if article.url else 0 for article in articles]
+    return Fingerprints(statuses, wording.simhashes(), keys, bodies, sizes(tokens), figures, np.array(addresses))
 
 
 def _status(body: str, tokens: int) -> Status:

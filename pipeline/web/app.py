@@ -26,7 +26,7 @@ from pipeline.web.openapi import OPERATIONS, describe
 from pipeline.web.service import Call, Refusal, Service
 
 # Each kind of work has its own threads, so that rulings which wait for a pass, or slow pages, hold up no check.
-THREADS = {"checks": 4, "rulings": 2, "watching": 2, "reading": 4}
+THREADS = {"checks": 2, "rulings": 2, "watching": 2, "reading": 4}
 LANES: dict[object, str] = {
     calls.check: "checks",
     **dict.fromkeys([calls.mark, pages.rule], "rulings"),

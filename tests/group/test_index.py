@@ -1,9 +1,12 @@
 import random
+from datetime import datetime
 from itertools import combinations
 
 import numpy as np
 import pytest
 
+from pipeline import compare
+from pipeline.group.catalog import published_of
 from pipeline.group.index import are_candidates
 from pipeline.group.segment import DamagedError, Segment
 from pipeline.model import Article
@@ -39,6 +42,29 @@ def test_a_short_wording_that_recurs_days_later_with_another_figure_is_no_candid
         for late, number in enumerate((30, figure))
     ]
     assert are_candidates(fingerprint(articles, Recipe()), np.array([0, days * DAY])) == expected
+
+
+@pytest.mark.parametrize(
+    ("size", "more", "days", "urls", "expected"),
+    [
+        (40, 0, 9, ("", ""), False),
+        (40, 200, 9, ("http://a/1", "http://a/2"), False),
+        (70, 0, 9, ("", ""), False),
+        (40, 0, 0, ("", ""), True),
+        (40, 0, 9, ("http://a/1", "https://a/1/"), True),
+        (70, 200, 9, ("", ""), True),
+        (90, 0, 9, ("", ""), True),
+    ],
+)
+def test_a_brief_item_days_later_is_passed_over_only_if_the_verdict_would_keep_it_apart(
+    size, more, days, urls, expected
+):
+    articles = [
+        Article(story(1, size) + story(2, more * late), story(1, 12), datetime(2024, 5, 1 + days * late, 9), url)
+        for late, url in enumerate(urls)
+    ]
+    assert are_candidates(fingerprint(articles, Recipe()), published_of(articles)) == expected
+    assert expected or compare(*articles).kind == "different"
 
 
 def test_a_segment_gives_the_entries_of_any_keys_and_knows_when_it_is_damaged():

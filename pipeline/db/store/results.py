@@ -51,13 +51,12 @@ class Results:
         self.add_articles({name: [row[at] for row in wanted] for at, name in enumerate(ARTICLE_COLUMNS)})
 
     def delete_articles(self, keys: Sequence[ArticleKey]) -> None:
-        stored = list(
-            map(ArticleKey, [key.source for key in keys], as_stored([key.id for key in keys], self.key_type))
-        )
+        stored = list(map(ArticleKey, [key.source for key in keys], as_stored([key.id for key in keys], self.key_type)))
         self._delete(list(self._stored(stored, ARTICLE_COLUMNS[:2])))
 
     def delete_all_but(self, is_kept: Callable[[ArticleKey], bool], sources: Sources) -> None:
-        if (shown := self._versioned) and not self.are_the_first:  # Nobody can be following tables that have no versions.
+        # Nobody can be following tables that have no versions.
+        if (shown := self._versioned) and not self.are_the_first:
             sql, last = f"SELECT version, source, article_id FROM {shown['articles']} WHERE version > %s", -1
             while rows := self._connection.rows(f"{sql} ORDER BY 1 LIMIT {PAGE_ROWS}", last):
                 self._delete([row for row in rows if not is_kept(sources.key(*row[1:]))])

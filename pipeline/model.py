@@ -10,6 +10,10 @@ from typing import Any, NamedTuple
 MOST_BYTES = 16 * 2**20  # Of a body as stored, markup and inline images included.
 MOST_TOKENS = 200_000  # The longest of 61,654 real articles has a sixth of this.
 MOST_TITLE = 500
+# Sizes of a text, in characters of Chinese.
+LINE = 45  # One sentence.
+BRIEF = 81  # Two.
+SHORT = 250  # A flash or a notice. One fact can be all that it has to tell.
 
 
 class Article(NamedTuple):

@@ -14,6 +14,7 @@ from pipeline.group.journal import SHAPE
 from pipeline.group.segment import HALF, entries_of
 from pipeline.kernels.arrays import Array, offsets_of
 from pipeline.kernels.jit import inline, kernel, prefetch, signed, subroutine
+from pipeline.model import BRIEF, LINE, SHORT
 from pipeline.text.fingerprint import Fingerprints
 from pipeline.text.sketch import FEWEST_KEYS, KEY_LIMIT, SURE_KEYS
 
@@ -25,7 +26,6 @@ HAMPERED, FLOODED = 1, 2  # Crowded keys may have hidden a candidate; or they ar
 # body as its leader or, in a large group, as an earlier follower.
 RETIRED, TWIN, FOLLOWER, LEADER = range(4)
 LARGE_GROUP = 10
-LINE, BRIEF, SHORT = 45, 80, 250  # In syllables.
 RECURS_SECONDS = 3 * 86_400
 NEVER, RANK_BITS = 2**34, 28  # A time holds a second, which is the first of these if there is no date, and a rank.
 OUTSIDER = -1  # The slot of a text that is not in the index.
@@ -279,7 +279,8 @@ def _drop_lone_votes(voted: Array, votes: Array, shapes: Array, times: Array, le
 
 @inline
 def _is_recurring(a: Any, b: Any, time_a: int, time_b: int, is_sure: bool) -> bool:
-    """Whether the two are one wording used again, as most pairs of flashes are. The verdict would keep them apart."""
+    """Whether the two are one wording used again, as most pairs of flashes are: days apart, and either brief,
+    which the verdict would not link, or with other figures."""
     second_a, second_b, smaller = time_a >> RANK_BITS, time_b >> RANK_BITS, min(a.size, b.size)
     if abs(second_a - second_b) <= RECURS_SECONDS or max(second_a, second_b) >= NEVER or a.address == b.address != 0:
         return False

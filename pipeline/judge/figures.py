@@ -8,12 +8,13 @@ import numpy as np
 from numpy import log1p, minimum
 
 from pipeline.judge.overlap import PASSAGE, overlap, reworded, runs, same_wording
-from pipeline.judge.pairs import SHORT, Facts, Pairs, record, remembered, share
+from pipeline.judge.pairs import Facts, Pairs, record, remembered, share
 from pipeline.judge.reasons import Reason, doubts, rule, wording
 from pipeline.judge.terms import COUNTED, IN_A, IN_B, mark, new_table, term
 from pipeline.judge.timing import HALF_A_DAY, hours_apart, passed_on, same_address
 from pipeline.kernels.arrays import Array
 from pipeline.kernels.jit import inline, kernel, signed, subroutine
+from pipeline.model import SHORT
 from pipeline.text.tokens import CALENDAR, FIGURE, WORD
 
 TIME_UNITS = tuple(map(ord, "年月日号时点"))

@@ -7,12 +7,12 @@ import numpy as np
 
 from pipeline.judge import titles
 from pipeline.judge.overlap import bare_headline, overlap, same_text
-from pipeline.judge.pairs import LINE, SHORT, Pairs, remembered
+from pipeline.judge.pairs import Pairs, remembered
 from pipeline.judge.reasons import wording
 from pipeline.judge.timing import DAY, HOURS, at_once, hours_apart
 from pipeline.judge.words import spun
 from pipeline.kernels.arrays import Array
-from pipeline.model import Kind
+from pipeline.model import LINE, SHORT, Kind
 
 SIMILAR_LENGTH = 0.7  # A text that fills less of the other than this is only a part of it.
 LEAST_TO_HIDE = 0.6  # With less of it shared, the longer has too much of its own to hide behind the other.

@@ -12,8 +12,6 @@ from pipeline.settings import Recipe
 from pipeline.text.texts import Texts
 
 Found = TypeVar("Found")
-LINE = 45  # The size of a text of one sentence.
-SHORT = 250  # The size of a flash or a notice. One fact can be all that it has to tell.
 
 
 @dataclass(frozen=True)

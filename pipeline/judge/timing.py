@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from numpy import log1p, minimum
 
-from pipeline.judge.pairs import LINE, SHORT, Pairs, remembered
+from pipeline.judge.pairs import Pairs, remembered
 from pipeline.judge.reasons import Reason, doubts, rule, wording
 from pipeline.kernels.arrays import Array, distinct
+from pipeline.model import BRIEF, LINE, SHORT
 
 MINUTES = 0.2  # In hours, like the rest. Within this, feeds are still passing on one flash.
 HOURS, HALF_A_DAY, DAY, MONTH = 6, 12, 24, 720
@@ -63,7 +64,7 @@ def passed_on(pairs: Pairs) -> Any:
     "简讯隔日再次出现，说的是另一次的事",
 )
 def recurring(pairs: Pairs) -> Any:
-    is_line, is_brief, is_resent = pairs.size < LINE, pairs.size < 1.8 * LINE, sent_again(pairs) & (pairs.size < SHORT)
+    is_line, is_brief, is_resent = pairs.size < LINE, pairs.size < BRIEF, sent_again(pairs) & (pairs.size < SHORT)
     longest_wait = np.select([is_line, is_brief, is_resent], [HALF_A_DAY, 2 * DAY, 3 * DAY], np.inf)
     hours = hours_apart(pairs)
     return (hours > longest_wait) & (pairs.alike_in_size | (is_line & (hours > 2 * DAY)))

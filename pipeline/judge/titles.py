@@ -10,7 +10,7 @@ from numpy import maximum
 
 from pipeline.judge.figures import may_differ
 from pipeline.judge.overlap import overlap, own_stretch
-from pipeline.judge.pairs import SHORT, Facts, Pairs, record, remembered, share
+from pipeline.judge.pairs import Facts, Pairs, record, remembered, share
 from pipeline.judge.reasons import Reason, doubts, rule, wording
 from pipeline.judge.terms import (
     COUNTED,
@@ -27,6 +27,7 @@ from pipeline.judge.terms import (
 from pipeline.judge.timing import same_address, sent_again
 from pipeline.kernels.arrays import Array, distinct
 from pipeline.kernels.jit import inline, kernel, subroutine
+from pipeline.model import SHORT
 from pipeline.text.clean import clean
 from pipeline.text.tokens import FIGURE, tokenize
 

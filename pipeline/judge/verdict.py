@@ -15,10 +15,10 @@ import numpy as np
 
 from pipeline.judge import figures, overlap, timing, titles, words
 from pipeline.judge.kinds import kinds_of_link
-from pipeline.judge.pairs import LINE, SHORT, Pairs, share
+from pipeline.judge.pairs import Pairs, share
 from pipeline.judge.reasons import Evidence, Reason
 from pipeline.kernels.arrays import Array
-from pipeline.model import Article, Kind
+from pipeline.model import LINE, SHORT, Article, Kind
 from pipeline.settings import Recipe
 from pipeline.text.texts import Texts
 

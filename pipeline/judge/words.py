@@ -15,11 +15,12 @@ from pipeline.judge import titles
 from pipeline.judge.figures import MANY, facing
 from pipeline.judge.overlap import barely_changed, overlap, reworded, same_text, same_wording
 from pipeline.judge.own_words import own_words
-from pipeline.judge.pairs import LINE, SHORT, Pairs, remembered, share
+from pipeline.judge.pairs import Pairs, remembered, share
 from pipeline.judge.reasons import Reason, doubts, rule, wording
 from pipeline.judge.swaps import RARE, swaps
 from pipeline.judge.timing import HOURS, hours_apart, passed_on, same_address, sent_again
 from pipeline.kernels.arrays import Array
+from pipeline.model import LINE, SHORT
 
 SPECIFIC = 4 * RARE  # The IDF of a title's words from which it names things. Bait, such as "At last!", has less.
 DENIAL = re.compile(r"[辟闢][谣謠]|不[实實](?![施行用际现])|否[认認]|\b(?:den(?:y|ies|ied)|retract(?:s|ed)?)\b", re.I)

@@ -123,7 +123,7 @@ class Pass:
         tables = self.tables.draft(writer, key_type) if needs_reshaping else self.tables
         results = Results(writer, self.tables, tables, key_type, stored.counts.get("version", 0))
         with writer.transaction():
-            yield Publication(results, self.catalog, self.progress)
+            yield Publication(results, self.catalog, self.is_rebuild, self.progress)
         self.run.finish("ok")
         if self.is_rebuild:
             self._journal.keep_only(stored.last_entry, self.catalog.last_entry)
@@ -171,7 +171,7 @@ class Pass:
         copies, targets, _ = unpack(links)
         write = partial(link_writer, self.catalog, results.key_type, links, verdicts)
         measured = (spelt for _, spelt in parcels.each("Measuring links", write, copies, targets))
-        publication.write_groups(outcome, self.job.sources, is_rebuild=self.is_rebuild)
+        publication.write_groups(outcome, self.job.sources)
         results.write_links(outcome.old_links.tolist(), measured)
         if self.prepared.needs_reshaping:
             writer.rows("COMMIT")  # Renaming would in any case. Until the state is saved, it asks for a rebuild.

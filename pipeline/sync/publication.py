@@ -15,22 +15,26 @@ WRITE_ROWS = 1000
 
 
 class Publication:
-    def __init__(self, results: Results, catalog: Catalog, progress: Callable[[str, int, int], None]) -> None:
-        self.results, self._catalog, self._progress = results, catalog, progress
+    def __init__(
+        self, results: Results, catalog: Catalog, is_rebuild: bool, progress: Callable[[str, int, int], None]
+    ) -> None:
+        self.results, self._catalog, self._is_rebuild, self._progress = results, catalog, is_rebuild, progress
         self._guessed = np.full(len(catalog.ids), GONE, np.int32)  # The originals in the rows that were written ahead.
 
     def write_ahead(self) -> Iterator[None]:
-        """Steps for the server to take while pairs are judged. Few groups change after the first verdicts."""
+        """In a first pass, steps to take while pairs are judged. Few groups change after the first verdicts."""
         leaders = self._catalog.leaders
-        for slots in _in_steps(np.flatnonzero(leaders != GONE)) if self.results.are_the_first else ():
+        if not (self._is_rebuild and self.results.are_the_first):
+            return
+        for slots in _in_steps(np.flatnonzero(leaders != GONE)):
             self._guessed[slots] = leaders[slots]
             self.results.add_articles(article_columns(self._catalog, self.results.key_type, slots, leaders[slots]))
             yield
 
-    def write_groups(self, outcome: Outcome, sources: Sources, *, is_rebuild: bool) -> None:
+    def write_groups(self, outcome: Outcome, sources: Sources) -> None:
         """Deletions come first, so that whoever follows the versions cannot pass a row that is yet to appear."""
         catalog, results = self._catalog, self.results
-        if is_rebuild:
+        if self._is_rebuild:
             results.delete_all_but(lambda key: catalog.find(key) is not None, sources)
             results.clear_groups()
         else:
@@ -43,7 +47,7 @@ class Publication:
                 self._progress("Publishing", len(slots), len(changed))
         is_group = outcome.sizes > 1
         sizes = size_columns(catalog, results.key_type, outcome.resized[is_group], outcome.sizes[is_group])
-        results.write_sizes([] if is_rebuild else outcome.resized.tolist(), sizes)
+        results.write_sizes([] if self._is_rebuild else outcome.resized.tolist(), sizes)
 
 
 def _in_steps(slots: Array) -> Iterator[Array]:

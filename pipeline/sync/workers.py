@@ -47,9 +47,10 @@ class Workers:
         def in_order() -> Iterator[Any]:
             while running:
                 running.extend(islice(submitted, 1))
-                for _ in () if running[0].done() else self.meanwhile:
-                    if running[0].done():
-                        break
+                if not running[0].done():
+                    for _ in self.meanwhile:
+                        if running[0].done():
+                            break
                 yield running.popleft().result()
 
         return in_order()

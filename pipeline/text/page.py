@@ -149,8 +149,7 @@ def _drop_hidden(body: LexborNode) -> None:
     hidden = list(filter(_is_hidden, body.css(MAY_BE_HIDDEN)))
     size = _size(body) if hidden else 0
     for node in reversed(hidden):
-        blocks = (child.css_first("p,br,section") for child in node.iter() if child.is_element_node)
-        if (own := _size(node)) < size and not (3 * own > size and any(blocks)):
+        if (own := _size(node)) < size and not (3 * own > size and node.css_first("p,br,section")):  # Or is one.
             node.decompose(recursive=False)
 
 

@@ -1,5 +1,6 @@
 """A first pass writes its rows while pairs are still being judged."""
 
+import numpy as np
 import pytest
 
 from pipeline.settings import Settings
@@ -38,3 +39,12 @@ def test_a_pass_that_is_stopped_leaves_none_of_them(teased):
     assert teased.sql("SELECT * FROM dedup_articles") == []
     teased.run()
     assert teased.copies() == {1: 2, 4: 3}
+
+
+def test_rows_that_were_emptied_by_hand_are_not_guessed_at(teased):
+    passes = teased.passes()
+    passes.run()
+    teased.sql("TRUNCATE dedup_articles")
+    teased.add((5, story(2)), (6, story(2)), (7, story(3), story(3, 12)), (8, story(3, 90), story(3, 12)))
+    passes.run(lambda _connection, _sources, catalog: np.zeros(len(catalog.by_key), bool))
+    assert teased.sql("SELECT MIN(article_id) FROM dedup_articles") == [(5,)]

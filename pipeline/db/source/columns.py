@@ -154,8 +154,8 @@ def require_readable(settings: SourceSettings, columns: Columns, indexed: dict[s
     if indexed is not None and key.name not in indexed:
         cure = "make this one a key" if key.can_be_indexed else "add one and name that"
         raise DedupError(
-            f"Column {key.name} of {table} has no index on its whole value, so every page would read the whole table. "
-            f"Name a key with --id-column, or {cure}: "
+            f"Column {key.name} of {table} has no B-tree index on its whole value, so every page would read the whole "
+            f"table. Name a key with --id-column, or {cure}: "
             + (add_index(table, key.name) if key.can_be_indexed else add_key(table, "row_id"))
         )
     if not columns.content.is_text:
@@ -175,4 +175,4 @@ def add_key(table: str, name: str) -> str:
 
 
 def add_index(table: str, column: str) -> str:
-    return f"ALTER TABLE {quote(*table.split('.'))} ADD UNIQUE KEY ({quote(column)})" % ()
+    return f"ALTER TABLE {quote(*table.split('.'))} ADD UNIQUE KEY ({quote(column)}) USING BTREE" % ()

@@ -71,8 +71,10 @@ def test_a_pass_finds_nothing_to_do_however_the_ids_collate(bare, monkeypatch, c
     assert bare.run().summary() == ["No article is new, edited or deleted."]
 
 
-def test_an_index_that_serves_no_range_is_no_key(bare):
-    fill(bare, "id VARCHAR(9), content TEXT, FULLTEXT (id)", [("a", TEXT), ("b", TEXT)])
+@pytest.mark.parametrize(("index", "engine"), [("FULLTEXT", "InnoDB"), ("PRIMARY KEY", "MEMORY")])
+def test_an_index_that_serves_no_range_is_no_key(bare, index, engine):
+    definition = f"id VARCHAR(9), content VARCHAR(999), {index} (id)"
+    fill(bare, definition, [("a", TEXT), ("b", TEXT)], f"ENGINE = {engine} {UTF8}")
     apply_cure(bare, bare.refusal("run"))
     bare.run()
     assert bare.copies() == {"b": "a"}

@@ -1,10 +1,11 @@
 """A stretch of the index: `key << 32 | slot` for each key of some sketches, sorted, with a directory of buckets."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.kernels.arrays import Array
+from pipeline.kernels.arrays import Array, distinct, offsets_of
 from pipeline.kernels.jit import inline, kernel, signed
 
 # Where a bucket's entries start, and a checksum of them, as a segment may have been kept in a file.
@@ -45,6 +46,20 @@ class Segment(NamedTuple):
         if (direct(entries, start, number * count, count, bits, self.seed)[:-1] != stored[:-1]).any():
             raise DamagedError
         return entries
+
+
+def holding_few(read: Callable[[Array, Array], Array], size: int, seed: int, keys: Array) -> Array:
+    """`Segment.holding`, by reading spans of bytes from a segment's entries followed by its directory."""
+    numbers = distinct(keys.astype(np.int64) >> 32 - bucket_bits(size))
+    buckets = read(8 * size + BUCKET.itemsize * numbers, np.full(len(numbers), 2 * BUCKET.itemsize)).view(BUCKET)
+    bounds = np.minimum(buckets["start"], size).astype(np.int64)
+    if (np.diff(bounds) < 0).any():
+        raise DamagedError
+    starts, ends = bounds[::2], bounds[1::2]
+    entries = read(8 * starts, 8 * (ends - starts)).view("<u8")
+    if (_checksums(entries, offsets_of(ends - starts), seed + numbers) != buckets["checksum"][::2]).any():
+        raise DamagedError
+    return Segment.of(entries, seed).holding(keys)
 
 
 def bucket_bits(entries: int) -> int:
@@ -97,6 +112,11 @@ def _holding(entries: Array, directory: Array, bits: int, seed: int, keys: Array
         for place in range(np.uint64(spans[number, 0]), np.uint64(spans[number, 1])):
             found[size], size = entries[place], size + np.uint64(1)
     return found, True
+
+
+@kernel
+def _checksums(entries: Array, offsets: Array, seeds: Array) -> Array:
+    return np.array([_checksum(entries, offsets[at], offsets[at + 1], seeds[at]) for at in range(len(seeds))])
 
 
 @inline

@@ -1,1 +1,1 @@
-"""What compiled code needs: numba's settings and ragged arrays."""
+"""What compiled code needs: numba's settings, ragged arrays and a way to read files."""

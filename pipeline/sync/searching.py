@@ -19,9 +19,9 @@ from pipeline.kernels.cache import cache_path
 from pipeline.sync.shards import Held, Shard
 from pipeline.sync.workers import Workers
 
-TASKS = 24  # At most. Each reads through the index once, and needs memory for its share of the keys.
+TASKS = 32  # At most. Each reads through the index once, and needs memory for its share of the keys.
 TASK_KEYS = 1_000_000  # At least.
-WINDOW_ENTRIES = 3_000_000  # Of the index, in memory at once.
+WINDOW_ENTRIES = 2_000_000  # Of the index, in memory at once.
 WINDOW_KEYS = 500  # At least.
 
 MOST_SHARDS, UNUSED_SECONDS = 8, 60
@@ -135,7 +135,7 @@ def _poll_segments(segments: Sequence[Held], asked: Array, askers: Askers, stand
     for some in np.split(asked, cuts):
         keys = (some >> HALF).astype(np.uint32)
         keys = keys[np.r_[True, keys[1:] != keys[:-1]][: len(keys)]]
-        held = np.concatenate([some[:0], *(held.open().holding(keys) for held in segments)])
+        held = np.concatenate([some[:0], *(held.holding(keys) for held in segments)])
         if len(segments) > 1:
             held.sort()
         polls.append(poll(some, held, askers, standing))

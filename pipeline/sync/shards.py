@@ -7,16 +7,19 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
 import numpy as np
 
-from pipeline.group.segment import BUCKET, WINDOW_BITS, DamagedError, Segment, bucket_bits, direct
+from pipeline.group.segment import BUCKET, WINDOW_BITS, DamagedError, Segment, bucket_bits, direct, holding_few
 from pipeline.kernels.arrays import Array
+from pipeline.kernels.files import read_spans
 from pipeline.model import DedupError
 
 MEMORY_ENTRIES = 8_000_000  # A segment with more goes to a file.
+FEW_KEYS = 1000
 GROWTH = 4  # A segment is merged with the later ones unless it is this many times their size.
 
 # From places in the catalog's pages to the shard's entries in each of those pages, unsorted.
@@ -31,6 +34,12 @@ class Held(NamedTuple):
     token: int
     size: int
     home: Segment | IO[bytes]  # An open file can be read even after another process has removed it.
+
+    def holding(self, keys: Array) -> Array:
+        """A map takes in up to 2 MB around each place that it touches, so a few keys are read without one."""
+        if isinstance(self.home, Segment) or len(keys) > FEW_KEYS:
+            return self.open().holding(keys)
+        return holding_few(partial(read_spans, self.home.fileno()), self.size, self.token, keys)
 
     def open(self) -> Segment:
         """A file counts as memory only until the segment is dropped, so this is called for each stretch of keys."""

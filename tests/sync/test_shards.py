@@ -30,12 +30,15 @@ def files(crawl, tmp_path, monkeypatch):
         lambda whole: whole[: len(whole) // 2],
         lambda whole: bytes(len(whole)),
         lambda whole: bytes(50_000) + whole[50_000:],
+        lambda whole: whole[:-5000] + whole[:5000],
         None,
     ],
-    ids=["none", "emptied", "cut", "zeroed", "partly zeroed", "removed"],
+    ids=["none", "emptied", "cut", "zeroed", "partly zeroed", "misdirected", "removed"],
 )
 @pytest.mark.parametrize("added", [1, 250], ids=["searched", "merged"])
-def test_a_damaged_file_is_made_again(crawl, files, damage, added):
+@pytest.mark.parametrize("few", [0, 1000], ids=["mapped", "read"])
+def test_a_damaged_file_is_made_again(crawl, files, monkeypatch, damage, added, few):
+    monkeypatch.setattr("pipeline.sync.shards.FEW_KEYS", few)
     [file] = files()
     file.write_bytes(damage(file.read_bytes())) if damage else file.unlink()
     crawl.add(*((1000 + number, story(number)) for number in range(added)))
@@ -56,3 +59,10 @@ def test_a_check_uses_the_file_and_not_one_of_an_earlier_edition(crawl, files):
     file.write_bytes(stale)
     with pipeline.Checker(crawl.url) as checker:
         assert checker.check(story(250))[0].article_id == 250
+
+
+def test_a_sound_file_is_not_taken_for_damaged(crawl, files, monkeypatch):
+    monkeypatch.delattr("pipeline.sync.shards.Shard.discard")
+    with pipeline.Checker(crawl.url) as checker:
+        assert [match.article_id for match in checker.check(story(7))] == [7, 307]
+        assert checker.check("") == []

@@ -12,6 +12,7 @@ from pipeline.model import Article, ArticleKey
 from pipeline.text.dates import microseconds
 
 GONE = -1
+PAGES_AT_ONCE = 30  # Each time that the arrays grow, they may be copied.
 UNDATED = np.iinfo(np.int64).max
 # A page of the journal, and the pass that wrote it.
 PAGE = np.dtype([("entry", "i8"), ("token", "i8"), ("first_slot", "i8"), ("end_slot", "i8")])
@@ -45,16 +46,18 @@ class Catalog:
         self.key_ranks = np.empty(0, np.int32)  # Each one's place there.
         self._by_id: dict[str, Array] = {}
         self._starts: dict[str, int] = {}
-        self._sort_keys: list[Any] = []
+        self._sort_keys = self.ids  # Until some id does not sort as itself.
         self._collated: dict[ArticleKey, int] = {}  # Only the server can say where such an id sorts.
 
     def replay(self, entries: Iterable[tuple[int, int, bytes]]) -> None:
         """Takes each entry's number, token and contents."""
-        toggled = []
+        toggled, pages = [], list[tuple[int, int, journal.Page]]()
         for number, token, contents in entries:
             self.last_entry, self.last_token, entry = number, token, journal.decode(contents)
+            if len(pages) == PAGES_AT_ONCE or not isinstance(entry, journal.Page):
+                self._add(pages)
             if isinstance(entry, journal.Page):
-                self._add(entry, token)
+                pages.append((number, token, entry))
                 continue
             moves = entry["moves"]
             self.leaders[moves["slot"]], self.originals[moves["slot"]] = moves["leader"], moves["original"]
@@ -62,6 +65,7 @@ class Catalog:
             extend(self.insides, entry["insides"])
             extend(self.likenesses, entry["likenesses"])
             toggled.append(entry["links"])
+        self._add(pages)
         if toggled:
             links, counts = np.unique(np.concatenate([self.links, *toggled]), return_counts=True)
             self.links = links[counts % 2 == 1]
@@ -132,18 +136,27 @@ class Catalog:
         ranks[some[np.lexsort((self.key_ranks[some], self.rows["published"][some]))]] = np.arange(len(some))
         return np.asarray(ranks[slots])
 
-    def _add(self, page: journal.Page, token: int) -> None:
-        first, rows = len(self.ids), np.frombuffer(page.rows, journal.ROW).copy()
-        for field, names, numbers in (("source", page.sources, self.sources), ("site", page.sites, self.sites)):
-            rows[field] = np.array([numbers.setdefault(name, len(numbers)) for name in names])[rows[field]]
-        self.ids += page.ids
-        self._sort_keys += page.sort_keys or page.ids
-        extend(self.pages, [(self.last_entry, token, first, len(self.ids))])
-        extend(self.rows, rows)
-        extend(self.shapes, np.frombuffer(page.shapes, journal.SHAPE))
+    def _add(self, pages: list[tuple[int, int, journal.Page]]) -> None:
+        """Takes entries' numbers, tokens and pages, and empties the list."""
+        first, collated = len(self.ids), list[int]()
+        extend(self.rows, np.frombuffer(b"".join(page.rows for *_, page in pages), journal.ROW))
+        extend(self.shapes, np.frombuffer(b"".join(page.shapes for *_, page in pages), journal.SHAPE))
+        for entry, token, page in pages:
+            start, end = len(self.ids), len(self.ids) + len(page.ids)
+            for field, names, numbers in (("source", page.sources, self.sources), ("site", page.sites, self.sites)):
+                column = self.rows[field][start:end]
+                column[:] = np.array([numbers.setdefault(name, len(numbers)) for name in names])[column]
+            self.ids += page.ids
+            if page.sort_keys and self._sort_keys is self.ids:
+                self._sort_keys = self.ids[:start]
+            if self._sort_keys is not self.ids:
+                self._sort_keys += page.sort_keys or page.ids
+            collated += range(start, end) if page.sort_keys else ()
+            extend(self.pages, [(entry, token, start, end)])
+        pages.clear()
         extend(self.leaders, np.arange(first, len(self.ids)))
         extend(self.originals, np.arange(first, len(self.ids)))
-        for slot, key in enumerate(self.keys(np.arange(first, len(self.ids))) if page.sort_keys else (), first):
+        for slot, key in zip(collated, self.keys(np.array(collated, int)), strict=True):
             if isinstance(key.id, str):
                 self.retire([self._collated[key]] if key in self._collated else [])
                 self._collated[key] = slot

@@ -15,9 +15,9 @@ def follow_journal(journal: Journal, state: State, kept: Catalog | None) -> Cata
     )
     if catalog.last_entry < state.last_entry:
         catalog.replay(journal.read(catalog.last_entry, state.last_entry))
-        catalog.sort()
         if catalog is not kept:
             return_freed_memory()
+        catalog.sort()
     return catalog
 
 

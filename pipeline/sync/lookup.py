@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -97,12 +98,15 @@ class View:
     """The catalog as one pass published it, and the rows that have arrived since."""
 
     def __init__(self, reader: Reader, earlier: "View | None") -> None:
-        state, connection = reader.require_results(), reader.connection
+        state, connection, recipe = reader.require_results(), reader.connection, Recipe.of(reader.settings)
         self.reader, self.entry = reader, published_entry(connection, reader.tables)
         self._is_ours: bool = state.settings["method"] == method()
         if self._is_ours:
             journal = Journal(connection, reader.tables["journal"])
-            self.catalog: Catalog = follow_journal(journal, state, earlier.catalog if earlier else None)
+            with ThreadPoolExecutor(1) as meanwhile:
+                if not earlier:  # The kernels can load while the server sends the journal.
+                    meanwhile.submit(fingerprint, [Article("")], recipe)
+                self.catalog: Catalog = follow_journal(journal, state, earlier.catalog if earlier else None)
             self.entry = state.edition, state.last_entry
         else:
             self.catalog = Catalog()
@@ -112,7 +116,7 @@ class View:
         )
         self._index = StoredIndex.of(connection.database, reader.tables["journal"], self.catalog)
         junk = frozenset(reader.junk())
-        self._job = Job(connection.database, Sources((), reader.sources.__getitem__), Recipe.of(reader.settings), junk)
+        self._job = Job(connection.database, Sources((), reader.sources.__getitem__), recipe, junk)
         self._described = dict(earlier._job.sources) if earlier and earlier.entry[0] == self.entry[0] else {}
 
     def candidates(self, connection: Connection, article: Article) -> tuple[Job, list[ArticleKey]]:

@@ -100,11 +100,16 @@ class Shard:
             parts.append(entries)
             size += len(entries)
             if size > MEMORY_ENTRIES or end == len(tokens):
-                whole, parts, token = np.concatenate(parts), [], int(tokens[end - 1])
-                whole.sort()
-                held = Held(first, end, token, size, Segment.of(whole, token))
-                yield self._merge([held]) if size > MEMORY_ENTRIES else held
+                yield self._seal(first, end, int(tokens[end - 1]), parts)
                 first, size = end, 0
+
+    def _seal(self, first: int, end: int, token: int, parts: list[Array]) -> Held:
+        """It empties `parts`."""
+        whole = np.concatenate(parts)
+        parts.clear()
+        whole.sort()
+        held = Held(first, end, token, len(whole), Segment.of(whole, token))
+        return self._merge([held]) if held.size > MEMORY_ENTRIES else held
 
     def _merge(self, segments: Sequence[Held]) -> Held:
         merged = segments[-1]._replace(first=segments[0].first, size=sum(held.size for held in segments))

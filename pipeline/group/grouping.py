@@ -87,9 +87,9 @@ class Grouping:
         def could_move(laters: Array, earliers: Array) -> Any:
             return (leaders[earliers] == earliers) & catalog.before(earliers, leaders[laters])
 
-        candidates = self._candidates(slots)
-        worth_keeping = could_move(*candidates[:2])
-        laters, earliers, alike = (column[worth_keeping] for column in candidates)
+        laters, earliers, alike = self._candidates(slots)
+        worth_keeping = could_move(laters, earliers)
+        laters, earliers, alike = laters[worth_keeping], earliers[worth_keeping], alike[worth_keeping]
         at_first, kinds = leaders[laters], self._verdicts.known(laters, earliers)
         for attempt in count():
             leaders[laters] = at_first
@@ -113,10 +113,11 @@ class Grouping:
         for parts, wholes in ((asking, found), (found, asking)):
             is_smaller = _is_much_smaller(catalog, parts, wholes)
             self._unequal.append(pair_numbers(parts[is_smaller], wholes[is_smaller]))
-        ranks = catalog.ranks(np.stack([asking, found]))
-        _, order = np.unique(pair_numbers(ranks.max(0), ranks.min(0)), return_index=True)
-        asks_later = ranks[0] > ranks[1]
-        return np.where(asks_later, asking, found)[order], np.where(asks_later, found, asking)[order], alike[order]
+        asks_later = catalog.before(found, asking)
+        laters, earliers = np.where(asks_later, asking, found), np.where(asks_later, found, asking)
+        del asking, found  # There may be millions.
+        order = _distinct_order(pair_numbers(*catalog.ranks(np.stack([laters, earliers]))))
+        return laters[order], earliers[order], alike[order]
 
     def _join(self, laters: Array, earliers: Array) -> None:
         """Takes duplicates in the order of `_candidates`, so an earlier article's fate is known before it is needed."""
@@ -149,6 +150,13 @@ def may_lie_inside(catalog: Catalog, parts: Array, wholes: Array) -> Any:
         & (leaders != parts)
         & ((leaders == wholes) | has_own_text)
     )
+
+
+def _distinct_order(numbers: Array) -> Array:
+    """The first place of each number, from the lowest number up. To save memory, it sorts them in place."""
+    order = np.argsort(numbers, kind="stable")
+    numbers.sort()
+    return np.asarray(order[np.r_[True, numbers[1:] != numbers[:-1]][: len(order)]])
 
 
 def _is_much_smaller(catalog: Catalog, parts: Array, wholes: Array) -> Any:

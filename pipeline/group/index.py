@@ -26,7 +26,7 @@ HAMPERED, FLOODED = 1, 2  # Crowded keys may have hidden a candidate; or they ar
 # body as its leader or, in a large group, as an earlier follower.
 RETIRED, TWIN, FOLLOWER, LEADER = range(4)
 LARGE_GROUP = 10
-RECURS_SECONDS = 3 * 86_400
+RECURS_SECONDS, RESENT_SECONDS = 3 * 86_400, 4 * 86_400
 NEVER, RANK_BITS = 2**34, 28  # A time holds a second, which is the first of these if there is no date, and a rank.
 OUTSIDER = -1  # The slot of a text that is not in the index.
 # The holders of one key of one asker, as a stretch of `Ballots.holders`.
@@ -82,6 +82,7 @@ def are_candidates(two: Fingerprints, published: Array) -> bool:
 def shapes_of(fingerprints: Fingerprints) -> Array:
     shapes = _shapes(*fingerprints.sketches)
     shapes["size"], shapes["figures"] = np.minimum(fingerprints.sizes, SHORT), fingerprints.figures
+    shapes["site"] = fingerprints.sites
     shapes["address"] = np.where(fingerprints.addresses, 1 + fingerprints.addresses % 255, 0)
     return shapes
 
@@ -284,7 +285,8 @@ def _is_recurring(a: Any, b: Any, time_a: int, time_b: int, is_sure: bool) -> bo
     second_a, second_b, smaller = time_a >> RANK_BITS, time_b >> RANK_BITS, min(a.size, b.size)
     if abs(second_a - second_b) <= RECURS_SECONDS or max(second_a, second_b) >= NEVER or a.address == b.address != 0:
         return False
-    is_brief = smaller < LINE or (smaller < BRIEF and 2 * max(a.size, b.size) < 3 * smaller)
+    larger, is_resent = max(a.size, b.size), a.site == b.site != 0 and abs(second_a - second_b) > RESENT_SECONDS
+    is_brief = smaller < LINE or (2 * larger < 3 * smaller and (smaller < BRIEF or (is_resent and larger < SHORT)))
     return bool(is_brief or (smaller < SHORT and not is_sure and a.figures & ~b.figures and b.figures & ~a.figures))
 
 

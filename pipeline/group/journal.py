@@ -31,6 +31,7 @@ SHAPE = np.dtype(
         ("bits", "<u4", 8),  # One for each gram, by its last byte.
         ("size", "u1"),  # In syllables, as far as that goes.
         ("address", "u1"),  # A hash of it, or 0 if there is none.
+        ("site", "<u4"),  # The same.
         ("figures", "<u8"),  # A bit for each.
     ]
 )

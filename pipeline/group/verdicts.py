@@ -39,8 +39,9 @@ class Verdicts:
         places = np.searchsorted(self._pairs, pairs[order])
         self._pairs = np.insert(self._pairs, places, pairs[order])
         self._kinds = np.insert(self._kinds, places, found["kind"][order])
-        self.matches = np.concatenate([self.matches, _as_matches(a, b, found)[found["kind"] != DIFFERENT]])
-        return np.asarray(found["kind"])
+        some = found["kind"] != DIFFERENT
+        self.matches = np.concatenate([self.matches, _as_matches(a[some], b[some], found[some])])
+        return np.array(found["kind"])
 
     def on(self, a: Array, b: Array) -> Array:
         """A `MATCH` for each pair, whatever its kind."""

@@ -116,11 +116,11 @@ def _share_out(firsts: Array, seconds: Array, sizes: Array) -> list[Array]:
         np.minimum(clusters[firsts], clusters[seconds]).astype(np.int64) << 32 | np.minimum(firsts, seconds)
     )
     uses = np.stack([firsts[order], seconds[order]], 1).ravel()
-    first_uses = np.empty(len(sizes), np.int32)
-    first_uses[uses[::-1]] = np.arange(len(uses))[::-1]
-    # Preparing a text costs more than using it again.
-    costs = (sizes[uses] + ARTICLE_CHARACTERS) * np.where(first_uses[uses] == np.arange(len(uses)), 1, 1 / 8)
-    spent = np.cumsum(costs)[1::2]
+    first_uses, turns = np.empty(len(sizes), np.int32), np.arange(len(uses), dtype=np.int32)
+    first_uses[uses[::-1]] = turns[::-1]
+    costs = sizes[uses] + ARTICLE_CHARACTERS
+    costs[first_uses[uses] != turns] //= 8  # Preparing a text costs more than using it again.
+    spent = np.cumsum(costs[::2] + costs[1::2], dtype=np.int64)
     budget = np.clip(spent[-1] / 8, PARCEL_CHARACTERS / 15, PARCEL_CHARACTERS)  # A small job is still shared.
-    cuts = np.flatnonzero(np.diff(spent // budget)) + 1
+    cuts = np.flatnonzero(np.diff(spent // int(budget))) + 1
     return [order[start:end] for start, end in pairwise([0, *cuts, len(order)])]

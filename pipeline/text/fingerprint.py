@@ -25,7 +25,8 @@ class Fingerprints(NamedTuple):
     digests: Array  # Of the body's letters, whatever its markup, width, script, spacing and punctuation.
     sizes: Array  # In syllables.
     figures: Array  # A bit, of 64, for each figure in the title or the body.
-    addresses: Array  # A checksum of each, or 0.
+    addresses: Array  # A checksum of each, or 0,
+    sites: Array  # and the same of these.
 
 
 def fingerprint(articles: Sequence[Article], recipe: Recipe, junk: Collection[int] = ()) -> Fingerprints:
@@ -45,8 +46,13 @@ def fingerprint(articles: Sequence[Article], recipe: Recipe, junk: Collection[in
     if not is_ok.all():
         keys = Ragged(keys.values[np.repeat(is_ok, keys.lengths)], offsets_of(keys.lengths * is_ok))
     figures = figure_bits(*tokens) | figure_bits(*title_tokens)
-    addresses = [crc32(article.address.encode(errors="replace")) if article.url else 0 for article in articles]
-    return Fingerprints(statuses, wording.simhashes(), keys, bodies, sizes(tokens), figures, np.array(addresses))
+    addresses = _checksums([article.url and article.address for article in articles])
+    sites = _checksums([article.site for article in articles])
+    return Fingerprints(statuses, wording.simhashes(), keys, bodies, sizes(tokens), figures, addresses, sites)
+
+
+def _checksums(names: list[str]) -> Array:
+    return np.array([crc32(name.encode(errors="replace")) if name else 0 for name in names], np.uint32)
 
 
 def _status(body: str, tokens: int) -> Status:

@@ -12,6 +12,7 @@ from pipeline.group.segment import DamagedError, Segment
 from pipeline.model import Article
 from pipeline.settings import Recipe
 from pipeline.text.dates import DAY
+from pipeline.text.extract import extract
 from pipeline.text.fingerprint import fingerprint
 from tests.crawl import story
 from tests.group.table import Table
@@ -54,6 +55,10 @@ def test_a_short_wording_that_recurs_days_later_with_another_figure_is_no_candid
         (40, 0, 9, ("http://a/1", "https://a/1/"), True),
         (70, 200, 9, ("", ""), True),
         (90, 0, 9, ("", ""), True),
+        (200, 0, 9, ("http://a/1", "http://a/2"), False),
+        (200, 0, 9, ("http://a/1", "http://b/2"), True),
+        (200, 0, 3, ("http://a/1", "http://a/2"), True),
+        (300, 0, 9, ("http://a/1", "http://a/2"), True),
     ],
 )
 def test_a_brief_item_days_later_is_passed_over_only_if_the_verdict_would_keep_it_apart(
@@ -63,7 +68,7 @@ def test_a_brief_item_days_later_is_passed_over_only_if_the_verdict_would_keep_i
         Article(story(1, size) + story(2, more * late), story(1, 12), datetime(2024, 5, 1 + days * late, 9), url)
         for late, url in enumerate(urls)
     ]
-    assert are_candidates(fingerprint(articles, Recipe()), published_of(articles)) == expected
+    assert are_candidates(fingerprint([*map(extract, articles)], Recipe()), published_of(articles)) == expected
     assert expected or compare(*articles).kind == "different"
 
 
